@@ -1,0 +1,88 @@
+cmake_minimum_required(VERSION 3.18)
+project(honefft VERSION 0.1.0 LANGUAGES C)
+
+option(HONE_CUDA "Build the CUDA back end if the toolkit (12.8 or later) is found" ON)
+option(HONE_TESTS "Build the tests, which need cmocka and FFTW" OFF)
+option(HONE_WERROR "Treat warnings as errors" OFF)
+set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+if(HONE_CUDA)
+  find_package(CUDAToolkit 12.8 QUIET)
+endif()
+message(STATUS "CUDA back end: ${CUDAToolkit_FOUND}")
+
+# An imported target for a library that ships no CMake package on every distribution.
+function(hone_find name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  add_library(found::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(found::${name} PROPERTIES
+    IMPORTED_LOCATION "${${name}_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${${name}_INCLUDE_DIR}")
+endfunction()
+hone_find(cjson cjson/cJSON.h)
+hone_find(hwloc hwloc.h)
+
+# The host compiler must not fuse multiplications and additions: the cost model's choices and the
+# tables' bits are the same whichever compiler built the library.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion
+  -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla
+  $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${HONE_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+if(HONE_SANITIZE)
+  add_compile_options(-fsanitize=${HONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HONE_SANITIZE})
+endif()
+
+# The library.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c wisdom/*.c)
+file(GLOB generator_sources CONFIGURE_DEPENDS
+  base/integer.c engine/image.[ch] engine/driver/*.[ch] engine/ir/*.[ch] engine/kernel/*.[ch] engine/plan/*.[ch])
+if(NOT CUDAToolkit_FOUND)
+  list(FILTER library_sources EXCLUDE REGEX "/cuda\\.c$")
+endif()
+add_custom_command(OUTPUT generated/generator_version.h
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${generator_sources}" -DOUTPUT=generated/generator_version.h
+          -P ${PROJECT_SOURCE_DIR}/cmake/generator_version.cmake
+  DEPENDS ${generator_sources} VERBATIM)
+
+add_library(hone_engine STATIC ${library_sources} generated/generator_version.h)
+target_include_directories(hone_engine PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(hone_engine PRIVATE
+  HONE_INSTALLED_WISDOM="${CMAKE_INSTALL_FULL_DATADIR}/honefft/wisdom")
+target_link_libraries(hone_engine PUBLIC found::cjson OpenCL::OpenCL Threads::Threads m)
+if(CUDAToolkit_FOUND)
+  target_compile_definitions(hone_engine PUBLIC HONE_WITH_CUDA)
+  target_link_libraries(hone_engine PUBLIC CUDA::cudart CUDA::nvrtc)
+endif()
+
+add_library(honefft SHARED engine/api.c)
+target_include_directories(honefft INTERFACE include)
+target_link_libraries(honefft PRIVATE hone_engine)
+set_target_properties(honefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The program.
+file(GLOB tool_sources CONFIGURE_DEPENDS bench/*.c check/*.c cli/*.c plots/*.c tuner/*.c)
+list(FILTER tool_sources EXCLUDE REGEX "/main\\.c$")
+if(NOT CUDAToolkit_FOUND)
+  list(FILTER tool_sources EXCLUDE REGEX "/cufft\\.c$")
+endif()
+add_library(hone_tools STATIC ${tool_sources})
+target_link_libraries(hone_tools PUBLIC hone_engine found::hwloc $<$<BOOL:${CUDAToolkit_FOUND}>:CUDA::cufft>)
+
+if(HONE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

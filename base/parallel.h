@@ -1,0 +1,13 @@
+/* Loops whose turns are independent, on several threads. */
+#pragma once
+
+#include <stdint.h>
+
+/* Does the turns from `first` to `end` - 1. */
+typedef void Turns(void *context, int64_t first, int64_t end);
+
+/* Does all `count` turns, and starts no thread if `threads` is 1. */
+void parallel_for(int threads, int64_t count, Turns *turns, void *context);
+
+/* The processors that this process may run on. */
+int parallel_processors(void);

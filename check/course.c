@@ -1,0 +1,122 @@
+#include "check/course.h"
+
+#include "base/parallel.h"
+#include "check/inspection.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Below this size a sample has several executions, so that events do not dominate it. */
+enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
+
+bool course_open(Course *course, const Device *device, const Request *request, Difference *difference, Error *error) {
+    Trial *trial = &course->trial;
+    Problem problem = problem_normalise(request);
+    *course = (Course){.difference = difference};
+    course->repeats = device->gpu && problem_bytes(&problem, SIDE_INPUT) < SMALL_BYTES ? SMALL_REPEATS : 1;
+    return trial_open(trial, device, request, parallel_processors(), error) &&
+           device_allocate(device, trial->bytes[SIDE_INPUT], &course->pristine, error) &&
+           trial_draw(trial, &(Random){1}, INT64_MAX, error) &&
+           device->driver->write(device, (Buffer){course->pristine, 0}, trial->input, trial->bytes[SIDE_INPUT], error);
+}
+
+void course_close(Course *course) {
+    device_release(course->trial.device, course->pristine);
+    device_release(course->trial.device, course->golden);
+    trial_close(&course->trial);
+    *course = (Course){0};
+}
+
+bool course_restore(const Course *course, Error *error) {
+    const Trial *trial = &course->trial;
+    return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_INPUT], 0}, (Buffer){course->pristine, 0},
+                                       trial->bytes[SIDE_INPUT], error);
+}
+
+static bool run(Course *course, const Executable *executable, Error *error) {
+    return course_restore(course, error) && trial_poison(&course->trial, error) && trial_run(&course->trial, executable, error);
+}
+
+static bool keep_output(Course *course, Error *error) {
+    Trial *trial = &course->trial;
+    const Device *device = trial->device;
+    size_t bytes = trial->bytes[SIDE_OUTPUT];
+    if (!course->golden && !device_allocate(device, bytes, &course->golden, error))
+        return false;
+    Buffer golden = {course->golden, 0};
+    return inspection_mark_padding(trial) ? device->driver->write(device, golden, trial->output, bytes, error)
+                                          : device->driver->copy(device, golden, (Buffer){trial->memory[SIDE_OUTPUT], 0}, bytes, error);
+}
+
+bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy, Error *error) {
+    Trial *trial = &course->trial;
+    Tally tally = {0};
+    bool ok = run(course, executable, error) && trial_fetch(trial, &tally, error);
+    course->scale = keep ? tally : course->scale;
+    *accuracy = accuracy_of(&tally);
+    return ok && accuracy_check(*accuracy, &trial->request, error) &&
+           (!keep || (keep_output(course, error) && inspection_check_surroundings(trial, error)));
+}
+
+bool course_compare(Course *course, const Executable *executable, Accuracy *accuracy, Error *error) {
+    Trial *trial = &course->trial;
+    const Request *request = &trial->request;
+    Tally tally = course->scale;
+    Lattice output = request_lattice(request, SIDE_OUTPUT);
+    tally.value_squares *= (long double)lattice_size(&output) / (long double)tally.numbers;
+    /* Where only some values are known, the largest of all is that of as many normal ones. */
+    if (!trial->expected.whole)
+        tally.largest_value = fmax(tally.largest_value, sqrt((double)(course->scale.value_squares / tally.numbers) * log((double)lattice_size(&output))));
+    bool ok = run(course, executable, error) &&
+              difference_measure(course->difference, trial, trial->memory[SIDE_OUTPUT], course->golden, trial->bytes[SIDE_OUTPUT], &tally, error);
+    *accuracy = accuracy_of(&tally);
+    if (!ok || !accuracy_check(*accuracy, request, error))
+        return false;
+    if (request->inplace || request->destroy_input)
+        return true;
+    return difference_measure(course->difference, trial, trial->memory[SIDE_INPUT], course->pristine, trial->bytes[SIDE_INPUT], &tally, error) &&
+           (tally.error_squares == 0 || FAIL(error, HONE_WRONG_RESULT, "the input buffer was changed"));
+}
+
+typedef struct {
+    Work *work;
+    void *context;
+    int repeats;
+} Repeated;
+
+static bool repeat(void *context, Error *error) {
+    const Repeated *repeated = context;
+    for (int i = 0; i < repeated->repeats; i++)
+        if (!repeated->work(repeated->context, error))
+            return false;
+    return true;
+}
+
+bool course_time(const Course *course, Work *work, void *context, double *microseconds, Error *error) {
+    const Device *device = course->trial.device;
+    Repeated repeated = {work, context, course->repeats};
+    bool ok = course_restore(course, error) && device->driver->time(device, repeat, &repeated, microseconds, error);
+    *microseconds /= course->repeats;
+    return ok;
+}
+
+bool course_copy(void *context, Error *error) {
+    const Course *course = context;
+    const Trial *trial = &course->trial;
+    Problem problem = problem_normalise(&trial->request);
+    int64_t bytes = (problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT)) / 2;
+    bytes = integer_min(bytes, integer_min((int64_t)trial->bytes[SIDE_INPUT], (int64_t)trial->bytes[SIDE_OUTPUT]));
+    void *source = problem.inplace ? course->pristine : trial->memory[SIDE_INPUT];
+    return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_OUTPUT], 0}, (Buffer){source, 0}, (size_t)bytes, error);
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double course_median(double *samples, int count) {
+    qsort(samples, (size_t)count, sizeof *samples, by_value);
+    return (samples[count / 2] + samples[(count - 1) / 2]) / 2;
+}

@@ -1,0 +1,37 @@
+/* A course is a trial that many recipes run: it keeps the input on the device, and the whole output
+ * of one recipe that passed the host's checks, to compare the others with. */
+#pragma once
+
+#include "check/difference.h"
+
+typedef struct {
+    Trial trial;
+    void *pristine; /* the input */
+    void *golden;   /* the output */
+    Tally scale;    /* of the right values */
+    Difference *difference;
+    int repeats; /* executions in one timed sample */
+} Course;
+
+/* Draws the input. `course` must be closed whatever the result. */
+bool course_open(Course *course, const Device *device, const Request *request, Difference *difference, Error *error);
+void course_close(Course *course);
+
+/* Enqueues a fresh copy of the input. */
+bool course_restore(const Course *course, Error *error);
+
+/* Runs an executable and checks it on the host. With `keep`, its output becomes the one that others
+ * are compared with. */
+bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy, Error *error);
+
+/* Runs an executable, and compares its whole output, gaps and guard zones included, and its input. */
+bool course_compare(Course *course, const Executable *executable, Accuracy *accuracy, Error *error);
+
+/* Microseconds for one execution of `work`, from one sample on fresh input. */
+bool course_time(const Course *course, Work *work, void *context, double *microseconds, Error *error);
+
+/* The yardstick: a Work that copies as many bytes as the transform moves. Its context is a Course. */
+bool course_copy(void *context, Error *error);
+
+/* Sorts the samples. */
+double course_median(double *samples, int count);

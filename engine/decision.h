@@ -1,0 +1,33 @@
+/* Which recipe a plan takes: the first exact entry in any wisdom, else the nearest similar one, else
+ * the heuristic's. */
+#pragma once
+
+#include "engine/driver/driver.h"
+#include "engine/plan/lower.h"
+#include "wisdom/folder.h"
+
+typedef struct {
+    hone_origin origin;
+    char reason[1024];
+    char trouble[512]; /* the first file or entry that could not be used, if any */
+    char compiler[64]; /* that the recipe was validated with */
+    int64_t time_ns;   /* of an exact entry */
+    bool same_limits;  /* that entry was tuned under the same --max-shared and --max-threads */
+} Decision;
+
+/* The device's limits as the options lower them. */
+bool decision_limits(const Device *device, const hone_options *options, Limits *limits, Error *error);
+
+/* The key of a problem's entry under these limits. Its `problem` points into `key`. */
+Entry decision_key(const Device *device, const Limits *limits, const Spelling *key);
+
+/* Leaves the chosen recipe in `lowered`. With no `folders`, that is the heuristic's. */
+bool decision_make(const Problem *problem, const Device *device, const Limits *limits,
+                   const Folders *folders, Decision *decision, Lowered *lowered, Error *error);
+
+/* Reads and lowers an entry's recipe. */
+bool decision_lower_entry(const Entry *entry, const Problem *problem, const Limits *limits,
+                          Lowered *lowered, Error *error);
+
+/* Refuses a request whose buffers the device cannot hold, before any time is spent on it. */
+bool decision_check_size(const Device *device, const Request *request, Error *error);

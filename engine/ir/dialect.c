@@ -1,0 +1,57 @@
+/* CUDA C++ as NVRTC takes it with no headers, and OpenCL C 1.2. */
+#include "engine/ir/print.h"
+
+const Dialect dialect_cuda = {
+    .types = {"unsigned short", "float", "double", "int", "long long"},
+    .unsigned_types = {"unsigned", "unsigned long long"},
+    .preludes = {[IR_HALF] = "__device__ inline float widen(unsigned short h) {\n"
+                             "  float f;\n"
+                             "  asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(f) : \"h\"(h));\n"
+                             "  return f;\n"
+                             "}\n"
+                             "__device__ inline unsigned short narrow(float f) {\n"
+                             "  unsigned short h;\n"
+                             "  asm(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(h) : \"f\"(f));\n"
+                             "  return h;\n"
+                             "}\n"
+                             "__device__ inline float2 widen(ushort2 h) {\n"
+                             "  return make_float2(widen(h.x), widen(h.y));\n"
+                             "}\n"
+                             "__device__ inline ushort2 narrow(float2 f) {\n"
+                             "  return make_ushort2(narrow(f.x), narrow(f.y));\n"
+                             "}\n"},
+    .header = "extern \"C\" __global__ void __launch_bounds__($1)",
+    .resident_header = "extern \"C\" __global__ void __launch_bounds__($1, $2)",
+    .parameter = "$1 *__restrict__ $2",
+    .parameter_setup = "",
+    .shared_array = "  extern __shared__ __align__(16) $1 $2[];\n",
+    .spaces = {"", "", ""},
+    .pair = "make_$12($2, $3)",
+    .load_half = {"widen(*($1))", "widen(*(const ushort2 *)($1))"},
+    .store_half = {"*($1) = narrow($2)", "*(ushort2 *)($1) = narrow($2)"},
+    .thread = "threadIdx.x",
+    .block = "blockIdx.x",
+    .barrier = "__syncthreads()",
+    .rolled_loop = "#pragma unroll 1\n",
+};
+
+/* A cl_mem has no pointer arithmetic on the host, so each buffer comes with a byte offset. */
+const Dialect dialect_opencl = {
+    .types = {"half", "float", "double", "int", "long"},
+    .unsigned_types = {"uint", "ulong"},
+    .preludes = {[IR_DOUBLE] = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"},
+    .header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void",
+    .resident_header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void",
+    .parameter = "__global char *restrict $2_base, ulong $2_offset",
+    .parameter_setup = "  $1 *$2 = ($1 *)($2_base + $2_offset);\n",
+    .shared_array = "  __local $1 $2[$3] __attribute__((aligned(16)));\n",
+    .spaces = {"__global ", "__global ", "__local "},
+    .pair = "($12)($2, $3)",
+    .load_half = {"vload_half(0, $1)", "vloada_half2(0, $1)"},
+    .store_half = {"vstore_half_rte($2, 0, $1)", "vstorea_half2_rte($2, 0, $1)"},
+    .thread = "get_local_id(0)",
+    .block = "get_group_id(0)",
+    /* An upload in place must have read global memory before any thread writes it. */
+    .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
+    .rolled_loop = "",
+};

@@ -1,0 +1,96 @@
+/* Memory accesses and control flow. */
+#include "engine/ir/ir.h"
+
+#include "base/array.h"
+
+static void append(Ir *ir, Value effect) {
+    if (ARRAY_GROW(&ir->effects))
+        ir->effects.items[ir->effects.count++] = effect;
+    else
+        ir->failed = true;
+}
+
+static void append_control(Ir *ir, IrNode node) {
+    append(ir, ir_intern(ir, node));
+    for (int i = 0; i < ir->buffer_count; i++)
+        ir->buffers[i].version++;
+}
+
+/* Sets the address of an access, and says whether its even offsets are aligned for two values. */
+static bool set_address(Ir *ir, IrNode *node, Value index) {
+    return ir_part_index(ir, index, &node->a, &node->number) && ir->buffers[node->buffer].paired;
+}
+
+/* An aligned load names the pair that its value lies in. Only the lanes in use are read. */
+static IrNode load_lane(Ir *ir, int buffer, Value index) {
+    bool constant = ir->buffers[buffer].space == IR_CONSTANT;
+    IrNode load = {.op = constant ? IR_LOOKUP : IR_LOAD, .buffer = buffer};
+    int lane = set_address(ir, &load, index) && load.number % 2;
+    load.number -= lane;
+    load.b = constant ? 0 : ir->buffers[buffer].version;
+    load.type = ir->buffers[buffer].type == IR_INT32 ? IR_INT32 : ir->real_type;
+    size_t known = ir->nodes.count;
+    Value value = ir_intern(ir, load);
+    if (!constant && ir->nodes.count > known)
+        append(ir, value);
+    return (IrNode){.op = IR_LANE, .a = value, .number = lane, .type = load.type};
+}
+
+Value ir_load(Ir *ir, int buffer, Value index) {
+    return ir_intern(ir, load_lane(ir, buffer, index));
+}
+
+Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count) {
+    return ir_ranged(ir, load_lane(ir, buffer, index), 0, count - 1);
+}
+
+/* Takes back the last effect if it stores the other value of the aligned pair. */
+static void join_last_store(Ir *ir, IrNode *store) {
+    if (!ir->effects.count)
+        return;
+    const IrNode *last = ir_node(ir, ir->effects.items[ir->effects.count - 1]);
+    if (last->op != IR_STORE || last->buffer != store->buffer || last->a != store->a || last->c ||
+        last->d != store->d || (last->number ^ store->number) != 1)
+        return;
+    bool last_first = last->number < store->number;
+    store->c = last_first ? store->b : last->b;
+    store->b = last_first ? last->b : store->b;
+    store->number -= last_first;
+    ir->effects.count--;
+}
+
+void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
+    if (ir_is(ir, condition, 0))
+        return;
+    IrNode store = {.op = IR_STORE, .buffer = buffer, .b = value};
+    store.d = ir_is(ir, condition, 1) ? 0 : condition;
+    if (set_address(ir, &store, index))
+        join_last_store(ir, &store);
+    append(ir, ir_intern(ir, store));
+    ir->buffers[buffer].written = true;
+    ir->buffers[buffer].version++;
+}
+
+void ir_pin(Ir *ir, Value value) {
+    append(ir, ir_intern(ir, (IrNode){.op = IR_PIN, .a = value}));
+}
+
+void ir_barrier(Ir *ir) {
+    append_control(ir, (IrNode){.op = IR_BARRIER});
+}
+
+void ir_if(Ir *ir, Value condition) {
+    append_control(ir, (IrNode){.op = IR_IF, .a = condition});
+}
+
+Value ir_loop(Ir *ir, int64_t count) {
+    IrNode node = {.op = IR_COUNTER, .number = (int64_t)ir->nodes.count, .type = IR_INT32};
+    node.high = count - 1;
+    Value counter = ir_intern(ir, node);
+    append_control(ir, (IrNode){.op = IR_LOOP, .a = counter, .number = count});
+    return counter;
+}
+
+void ir_end(Ir *ir) {
+    append_control(ir, (IrNode){.op = IR_END});
+}

@@ -1,0 +1,224 @@
+/* Prints a schedule as C: one statement for each node. Literals use no floating-point conversion of
+ * the C library, whose decimal point follows the locale. */
+#include "engine/ir/print.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const Ir *ir;
+    const Dialect *dialect;
+    Text *text;
+    int depth;
+} Printer;
+
+/* A short piece of text, returned by value. */
+typedef struct {
+    char text[200];
+} Piece;
+
+PRINTF_LIKE(1) static Piece piece(const char *format, ...) {
+    Piece result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+static Piece fill(const char *pattern, const char *first, const char *second, const char *third) {
+    const char *arguments[] = {first, second, third};
+    Piece result = {""};
+    while (*pattern) {
+        size_t plain = strcspn(pattern, "$");
+        text_extend(result.text, sizeof result.text, "%.*s%s", (int)plain, pattern,
+                    pattern[plain] ? arguments[pattern[plain + 1] - '1'] : "");
+        pattern += pattern[plain] ? plain + 2 : plain;
+    }
+    return result;
+}
+
+/* An exact hexadecimal literal: a whole mantissa and a power of two. */
+static Piece real_literal(const IrNode *node) {
+    int exponent = 0;
+    uint64_t mantissa = (uint64_t)ldexp(frexp(node->real, &exponent), 53);
+    exponent = mantissa ? exponent - 53 : 0;
+    for (; mantissa && mantissa % 2 == 0; mantissa /= 2)
+        exponent++;
+    return piece("0x%" PRIx64 "p%d%s", mantissa, exponent, node->type == IR_FLOAT ? "f" : "");
+}
+
+static bool is_inline(const IrNode *node) {
+    return node->op == IR_INTEGER || node->op == IR_REAL || node->op == IR_LANE ||
+           node->op == IR_NEGATE || node->op == IR_COUNTER;
+}
+
+static Piece operand(const Printer *printer, Value value) {
+    const IrNode *node = ir_node(printer->ir, value);
+    switch (node->op) {
+    case IR_INTEGER: return piece("%" PRId64, node->number);
+    case IR_REAL: return real_literal(node);
+    case IR_NEGATE: return piece("-%s", operand(printer, node->a).text);
+    case IR_LANE:
+        if (ir_node(printer->ir, node->a)->lanes == 3)
+            return piece("v%d.%c", node->a, node->number ? 'y' : 'x');
+        return piece("v%d", node->a);
+    default: return piece("v%d", value);
+    }
+}
+
+/* An integer operand, widened if its product with `scale` or the result of `user` needs it. */
+static Piece factor(const Printer *printer, const IrNode *user, Value value, int64_t scale) {
+    const IrNode *node = ir_node(printer->ir, value);
+    bool wide = user->type == IR_INT64 || llabs(node->high * scale) > INT32_MAX ||
+                llabs(node->low * scale) > INT32_MAX;
+    Piece name = operand(printer, value);
+    return wide ? piece("(%s)%s", printer->dialect->types[IR_INT64], name.text) : name;
+}
+
+static Piece pointer(const Printer *printer, const IrNode *node, int lane) {
+    Piece base = node->a ? piece(" + %s", operand(printer, node->a).text) : piece("%s", "");
+    return piece("p%d%s + %" PRId64, node->buffer, base.text, node->number + lane);
+}
+
+/* The memory that an access names, as an lvalue of one or two values. */
+static Piece place(const Printer *printer, const IrNode *node, int lane, bool two) {
+    const IrBuffer *buffer = &printer->ir->buffers[node->buffer];
+    Piece address = pointer(printer, node, lane);
+    if (!two)
+        return piece("*(%s)", address.text);
+    return piece("*(%s%s%s2 *)(%s)", printer->dialect->spaces[buffer->space],
+                 node->op == IR_STORE ? "" : "const ", printer->dialect->types[buffer->type],
+                 address.text);
+}
+
+static Piece load_expression(const Printer *printer, const IrNode *node) {
+    bool two = node->lanes == 3;
+    int lane = node->lanes == 2;
+    if (printer->ir->buffers[node->buffer].type == IR_HALF)
+        return fill(printer->dialect->load_half[two], pointer(printer, node, lane).text, "", "");
+    return place(printer, node, lane, two);
+}
+
+static Piece store_statement(const Printer *printer, const IrNode *node) {
+    const Dialect *dialect = printer->dialect;
+    bool two = node->c;
+    Piece value = operand(printer, node->b);
+    if (two)
+        value = fill(dialect->pair, dialect->types[printer->ir->real_type], value.text,
+                     operand(printer, node->c).text);
+    if (printer->ir->buffers[node->buffer].type == IR_HALF)
+        return fill(dialect->store_half[two], pointer(printer, node, 0).text, value.text, "");
+    return piece("%s = %s", place(printer, node, 0, two).text, value.text);
+}
+
+static Piece expression(const Printer *printer, const IrNode *node) {
+    Piece a = operand(printer, node->a);
+    Piece b = node->op == IR_LOAD ? a : operand(printer, node->b);
+    int64_t n = node->number;
+    switch (node->op) {
+    case IR_THREAD: return piece("%s", printer->dialect->thread);
+    case IR_BLOCK: return piece("%s", printer->dialect->block);
+    case IR_TERM:
+        return piece("%s%s%s * %" PRId64, node->a ? a.text : "", node->a ? " + " : "",
+                     factor(printer, node, node->b, n).text, n);
+    case IR_OFFSET: return piece("%s + %" PRId64, factor(printer, node, node->a, 1).text, n);
+    case IR_PRODUCT: return piece("%s * %s", factor(printer, node, node->a, 1).text, b.text);
+    case IR_QUOTIENT:
+    case IR_REMAINDER:
+        return piece(
+            "(%s)%s %c %" PRId64 "u",
+            printer->dialect->unsigned_types[ir_node(printer->ir, node->a)->type == IR_INT64],
+            a.text, node->op == IR_QUOTIENT ? '/' : '%', n);
+    case IR_AT_MOST: return piece("%s < %" PRId64 " ? %s : %" PRId64, a.text, n, a.text, n);
+    case IR_BELOW: return piece("%s < %" PRId64, a.text, n);
+    case IR_BOTH: return piece("%s & %s", a.text, b.text);
+    case IR_ADD: return piece("%s + %s", a.text, b.text);
+    case IR_SUBTRACT: return piece("%s - %s", a.text, b.text);
+    case IR_MULTIPLY: return piece("%s * %s", a.text, b.text);
+    case IR_LESS: return piece("%s < %s", a.text, b.text);
+    case IR_CHOOSE: return piece("%s ? %s : %s", a.text, b.text, operand(printer, node->c).text);
+    default: return load_expression(printer, node);
+    }
+}
+
+static void print_statement(Printer *printer, Value value) {
+    const IrNode *node = ir_node(printer->ir, value);
+    Text *text = printer->text;
+    if (is_inline(node))
+        return;
+    if (node->op == IR_LOOP)
+        text_print(text, "%s", printer->dialect->rolled_loop);
+    printer->depth -= node->op == IR_END;
+    text_print(text, "%*s", 2 * printer->depth, "");
+    printer->depth += node->op == IR_IF || node->op == IR_LOOP;
+    switch (node->op) {
+    case IR_STORE:
+        if (node->d)
+            text_print(text, "if (%s) ", operand(printer, node->d).text);
+        text_print(text, "%s;\n", store_statement(printer, node).text);
+        break;
+    case IR_BARRIER: text_print(text, "%s;\n", printer->dialect->barrier); break;
+    case IR_IF: text_print(text, "if (%s) {\n", operand(printer, node->a).text); break;
+    case IR_LOOP:
+        text_print(text, "for (int v%d = 0; v%d < %" PRId64 "; v%d++) {\n", node->a, node->a,
+                   node->number, node->a);
+        break;
+    case IR_END: text_print(text, "}\n"); break;
+    default:
+        text_print(text, "%s%s v%d = %s;\n", printer->dialect->types[node->type],
+                   node->lanes == 3 ? "2" : "", value, expression(printer, node).text);
+    }
+}
+
+/* Prints `pattern` for each of the kernel's arguments. */
+static void print_parameters(const Printer *printer, const char *pattern, const char *separator) {
+    const char *before = "";
+    for (int i = 0; i < printer->ir->buffer_count; i++) {
+        const IrBuffer *buffer = &printer->ir->buffers[i];
+        if (buffer->space == IR_SHARED)
+            continue;
+        Piece type = piece("%s%s%s", printer->dialect->spaces[buffer->space],
+                           buffer->written ? "" : "const ", printer->dialect->types[buffer->type]);
+        text_print(printer->text, "%s%s", before,
+                   fill(pattern, type.text, piece("p%d", i).text, "").text);
+        before = separator;
+    }
+}
+
+static void print_head(const Printer *printer) {
+    const Ir *ir = printer->ir;
+    const Dialect *dialect = printer->dialect;
+    for (IrType type = IR_HALF; type <= IR_DOUBLE; type++) {
+        bool occurs = ir->real_type == type;
+        for (int i = 0; i < ir->buffer_count; i++)
+            occurs |= ir->buffers[i].type == type;
+        if (occurs && dialect->preludes[type])
+            text_print(printer->text, "%s", dialect->preludes[type]);
+    }
+    Piece header = fill(ir->resident ? dialect->resident_header : dialect->header,
+                        piece("%d", ir->threads).text, piece("%d", ir->resident).text, "");
+    text_print(printer->text, "%s\n" KERNEL_NAME "(", header.text);
+    print_parameters(printer, dialect->parameter, ", ");
+    text_print(printer->text, ") {\n");
+    print_parameters(printer, dialect->parameter_setup, "");
+    for (int i = 0; i < ir->buffer_count; i++)
+        if (ir->buffers[i].space == IR_SHARED)
+            text_print(printer->text, "%s",
+                       fill(dialect->shared_array, dialect->types[ir->buffers[i].type],
+                            piece("p%d", i).text, piece("%" PRId64, ir->shared_count).text)
+                           .text);
+}
+
+bool print_kernel(const Ir *ir, const Dialect *dialect, Text *text, Error *error) {
+    Printer printer = {ir, dialect, text, 1};
+    print_head(&printer);
+    for (size_t i = 0; i < ir->schedule.count; i++)
+        print_statement(&printer, ir->schedule.items[i]);
+    text_print(text, "}\n");
+    return !text->failed || FAIL_MEMORY(error);
+}

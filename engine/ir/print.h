@@ -1,0 +1,28 @@
+/* Kernel text. One printer serves every dialect. */
+#pragma once
+
+#include "base/text.h"
+#include "engine/ir/ir.h"
+
+#define KERNEL_NAME "hone_kernel"
+
+/* What differs between C-like kernel languages. In a pattern, $1, $2 and $3 stand for arguments. */
+typedef struct {
+    const char *types[IR_INT64 + 1];
+    const char *unsigned_types[2];        /* 32 and 64 bits */
+    const char *preludes[IR_DOUBLE + 1];  /* printed if the type occurs */
+    const char *header, *resident_header; /* threads, resident blocks */
+    const char *parameter;                /* qualified type, name */
+    const char *parameter_setup;          /* qualified type, name */
+    const char *shared_array;             /* type, name, count */
+    const char *spaces[IR_SHARED + 1];    /* qualifiers of pointers */
+    const char *pair;                     /* type, first, second */
+    const char *load_half[2];             /* pointer; for one and for two values */
+    const char *store_half[2];            /* pointer, value */
+    const char *thread, *block, *barrier, *rolled_loop;
+} Dialect;
+
+extern const Dialect dialect_cuda, dialect_opencl;
+
+/* Appends the text of a finished kernel. */
+bool print_kernel(const Ir *ir, const Dialect *dialect, Text *text, Error *error);

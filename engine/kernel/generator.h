@@ -1,0 +1,91 @@
+/* What the parts of the kernel generator share. A tensor in the middle of a pass is never stored: it
+ * is a function of a point, composed from the pass's steps while the kernel is generated. */
+#pragma once
+
+#include "engine/kernel/complex.h"
+#include "engine/kernel/kernel.h"
+
+/* Coordinates are always in range, even where a condition says that the point does not exist. Loads
+ * therefore need no guard, and only stores look at the conditions. */
+typedef struct {
+    Value at[MAX_DIMS]; /* spectators count over the whole problem, DIM_LINE within the tile */
+    Value exists;
+    Value line_exists; /* the last tile repeats its last line, which must be written only once */
+} Point;
+
+typedef struct {
+    Ir *ir;
+    Kernel *kernel;
+    const Program *program;
+    const Upload *upload;
+    const int64_t *size; /* of each dim */
+    int buffers[ARGUMENTS + 1]; /* the IR's buffer plus one, or 0; the last is shared memory */
+    int64_t aside_offset;       /* in shared memory */
+    /* The pass being generated. */
+    const Pass *pass;
+    const Layout *source, *target;
+} Generator;
+
+/* The value at a point of the tensor that step `at` takes. (signal.c) */
+Complex signal_pull(Generator *generator, const Step *at, const Point *point);
+
+/* Delivers the value at a point of the tensor that step `at` takes. (signal.c) */
+void signal_push(Generator *generator, const Step *at, const Point *point, Complex value);
+
+/* The same for a one-dim step: its operand at `index`, and its result at `index` if `condition`. */
+Complex signal_operand(Generator *generator, const Step *step, const Point *point, Value index);
+void signal_result(Generator *generator, const Step *step, const Point *point, Value index,
+                   Value condition, Complex value);
+
+/* Each step is one of these. */
+typedef Complex Pull(Generator *generator, const Step *step, const Point *point);
+typedef void Push(Generator *generator, const Step *step, const Point *point, Complex value);
+
+/* real.c */
+Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict, real_reflect;
+Push real_unpair, real_fold, real_drop;
+
+/* trigonometric.c */
+Pull trigonometric_in;
+Push trigonometric_out;
+
+/* convolution.c */
+Pull convolution_chirp_in, convolution_rader_in;
+Push convolution_chirp_out, convolution_rader_out;
+Complex convolution_multiply(Generator *generator, const Step *step, const Point *point, Complex value);
+
+/* Memory: layouts, planes and storage types. (port.c) */
+int port_buffer(Generator *generator, Argument argument);
+Complex port_load(Generator *generator, const Layout *layout, const Point *point);
+void port_store(Generator *generator, const Layout *layout, const Point *point, Complex value);
+
+/* Tables. (twiddle.c) */
+
+/* A weighted sum of coordinates, the one that varies fastest among threads first. */
+typedef struct {
+    int count;
+    struct {
+        Value at;
+        int64_t size, weight;
+    } item[MAX_WEIGHTS];
+} Terms;
+
+Terms twiddle_terms(const Generator *generator, const Step *step, const Point *point);
+Terms twiddle_term(Value at, int64_t size, int64_t weight);
+
+/* The offset of the entry for `terms` in a table, whose digits this fills in. */
+Value twiddle_entry(Generator *generator, Table table, const Terms *terms);
+Complex twiddle_lookup(Generator *generator, Table table, const Terms *terms);
+
+/* exp(sign 2 pi i (terms + phase) / n). */
+Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase);
+
+/* Applies a STEP_TWIDDLE. */
+Complex twiddle_apply(Generator *generator, const Step *step, const Point *point, Complex value);
+
+/* Pads the layouts that an upload's passes write against bank conflicts, within `room` numbers.
+ * Returns the numbers that the largest takes. (banks.c) */
+int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room, Layout *layouts);
+
+/* Generates generator->pass. (pass.c) */
+void pass_generate(Generator *generator);

@@ -1,0 +1,33 @@
+/* One upload as a kernel. This sees no dialect and no driver. */
+#pragma once
+
+#include "engine/ir/ir.h"
+#include "engine/kernel/table.h"
+#include "engine/plan/program.h"
+
+/* What a kernel's argument is bound to. */
+typedef enum {
+    ARGUMENT_INPUT,
+    ARGUMENT_INPUT_IMAG,
+    ARGUMENT_OUTPUT,
+    ARGUMENT_OUTPUT_IMAG,
+    ARGUMENT_WORKSPACE,
+    ARGUMENT_REAL_TABLES,
+    ARGUMENT_INTEGER_TABLES,
+    ARGUMENTS
+} Argument;
+
+typedef struct {
+    Ir ir;
+    Tables tables;
+    int argument_count;
+    Argument arguments[ARGUMENTS];
+} Kernel;
+
+/* `kernel` must be freed whatever the result. */
+bool kernel_generate(Kernel *kernel, const Program *program, int upload, const Limits *limits,
+                     Error *error);
+void kernel_free(Kernel *kernel);
+
+/* The type in which a problem's numbers are stored. */
+IrType kernel_storage_type(hone_precision precision);

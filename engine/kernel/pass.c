@@ -1,0 +1,146 @@
+/* A pass: threads take turns at its butterflies. In a turn a thread pulls r values, transforms them
+ * in registers and pushes them. Turns are grouped so that many loads are in flight at once. */
+#include "engine/kernel/generator.h"
+
+#include "base/integer.h"
+
+/* Values that a thread has in flight from global and from shared memory, in bytes. */
+enum { GLOBAL_FLIGHT = 256, SHARED_FLIGHT = 64 };
+
+/* Values that a thread handles in straight-line code before a loop takes over. */
+enum { UNROLLED_VALUES = 64 };
+
+/* Takes the coordinates of `dims`, fastest first, out of one index. */
+static void spread(Generator *generator, const Dims *dims, Value index, Point *point) {
+    for (int i = 0; i < dims->count; i++) {
+        int64_t size = generator->size[dims->item[i]];
+        point->at[dims->item[i]] = ir_remainder(generator->ir, index, size);
+        index = ir_quotient(generator->ir, index, size);
+    }
+}
+
+static int64_t work_of(const Generator *generator) {
+    return generator->pass->line_work * generator->upload->recipe.lines;
+}
+
+/* A thread beyond the work, or on a line beyond the last, repeats the last one. */
+static Point point_of(Generator *generator, Value turn) {
+    Ir *ir = generator->ir;
+    const Upload *upload = generator->upload;
+    Point point = {0};
+    Value index = ir_accumulate(ir, ir_thread(ir), turn, ir->threads);
+    point.exists = ir_below(ir, index, work_of(generator));
+    spread(generator, &generator->pass->work, ir_at_most(ir, index, work_of(generator) - 1), &point);
+    Value line = ir_accumulate(ir, point.at[DIM_LINE], ir_block(ir), upload->recipe.lines);
+    point.line_exists = ir_below(ir, line, upload->line_count);
+    spread(generator, &upload->spectators, ir_at_most(ir, line, upload->line_count - 1), &point);
+    return point;
+}
+
+/* The condition under which a turn stores anything. */
+static Value is_active(Generator *generator, const Point *point) {
+    if (generator->target->place == PLACE_SHARED)
+        return point->exists;
+    return ir_both(generator->ir, point->exists, point->line_exists);
+}
+
+static void set_digit(Generator *generator, Point *point, int digit) {
+    if (generator->pass->dim != DIM_LINE)
+        point->at[generator->pass->dim] = ir_integer(generator->ir, digit);
+}
+
+static void gather(Generator *generator, Point *point, Complex *values) {
+    const Step *core = &generator->program->steps.item[generator->pass->core];
+    for (int j = 0; j < generator->pass->radix; j++) {
+        set_digit(generator, point, j);
+        values[j] = signal_pull(generator, core, point);
+    }
+}
+
+static void transform_and_scatter(Generator *generator, Point *point, Complex *values) {
+    const Pass *pass = generator->pass;
+    const Step *steps = generator->program->steps.item;
+    for (const Step *step = &steps[pass->core]; step < &steps[pass->push]; step++) {
+        if (step->kind == STEP_BUTTERFLY)
+            butterfly(generator->ir, values, pass->radix, step->sign);
+        for (int k = 0; step->kind == STEP_SPECTRUM && k < pass->radix; k++) {
+            set_digit(generator, point, k);
+            values[k] = convolution_multiply(generator, step, point, values[k]);
+        }
+    }
+    for (int k = 0; k < pass->radix; k++) {
+        set_digit(generator, point, k);
+        signal_push(generator, &steps[pass->push], point, values[k]);
+    }
+}
+
+/* Finishes a turn under its condition, after gathering there too unless that is `done`. */
+static void finish_turn(Generator *generator, Value turn, Complex *values, bool done) {
+    Ir *ir = generator->ir;
+    Point point = point_of(generator, turn);
+    Value active = is_active(generator, &point);
+    if (!ir_is(ir, active, 1))
+        ir_if(ir, active);
+    point.exists = ir_integer(ir, 1);
+    if (generator->target->place != PLACE_SHARED)
+        point.line_exists = point.exists;
+    if (!done)
+        gather(generator, &point, values);
+    transform_and_scatter(generator, &point, values);
+    if (!ir_is(ir, active, 1))
+        ir_end(ir);
+}
+
+/* Whether a thread that repeats another's loads could race with that thread's stores. */
+static bool overwrites_source(const Generator *generator) {
+    if (generator->upload->pass_count == 1)
+        return generator->upload->in_place;
+    return generator->source->place == PLACE_SHARED && generator->target->place == PLACE_SHARED &&
+           !generator->pass->held;
+}
+
+static void run_group(Generator *generator, Value first, int turns) {
+    Ir *ir = generator->ir;
+    const Pass *pass = generator->pass;
+    Complex values[MAX_HELD];
+    bool gathered[MAX_HELD];
+    for (int i = 0; i < turns; i++) {
+        Point point = point_of(generator, ir_affine(ir, first, 1, i));
+        gathered[i] = pass->held || ir_is(ir, is_active(generator, &point), 1) ||
+                      (turns > 1 && !overwrites_source(generator));
+        if (gathered[i])
+            gather(generator, &point, &values[(ptrdiff_t)i * pass->radix]);
+    }
+    if (pass->held) {
+        for (int i = 0; i < turns * pass->radix; i++) {
+            ir_pin(ir, values[i].re);
+            ir_pin(ir, values[i].im);
+        }
+        ir_barrier(ir);
+    }
+    for (int i = 0; i < turns; i++)
+        finish_turn(generator, ir_affine(ir, first, 1, i), &values[(ptrdiff_t)i * pass->radix], gathered[i]);
+}
+
+static int turns_in_group(const Generator *generator) {
+    const Ir *ir = generator->ir;
+    int64_t flight = generator->source->place == PLACE_SHARED ? SHARED_FLIGHT : GLOBAL_FLIGHT;
+    /* Leave half of a thread's registers for the rest. */
+    flight = integer_min(flight, (128 << 10) / (ir->threads * integer_max(ir->resident, 1)));
+    return (int)integer_max(1, flight / (2L * ir_type_bytes(ir->real_type) * generator->pass->radix));
+}
+
+void pass_generate(Generator *generator) {
+    Ir *ir = generator->ir;
+    int64_t turns = integer_cover(work_of(generator), ir->threads);
+    int group = generator->pass->held ? (int)turns : turns_in_group(generator);
+    int64_t full_groups = work_of(generator) / ir->threads / group;
+    int64_t done = 0;
+    if (full_groups > 1 && turns * generator->pass->radix > UNROLLED_VALUES) {
+        run_group(generator, ir_affine(ir, ir_loop(ir, full_groups), group, 0), group);
+        ir_end(ir);
+        done = full_groups * group;
+    }
+    for (; done < turns; done += group)
+        run_group(generator, ir_integer(ir, done), (int)integer_min(group, turns - done));
+}

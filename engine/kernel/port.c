@@ -1,0 +1,84 @@
+/* Ports: where a point of a stored tensor lies, and in which of the kernel's buffers. */
+#include "engine/kernel/generator.h"
+
+IrType kernel_storage_type(hone_precision precision) {
+    static const IrType types[] = {[HONE_F32] = IR_FLOAT, [HONE_F64] = IR_DOUBLE, [HONE_F16] = IR_HALF};
+    return types[precision];
+}
+
+static bool is_planar(const Problem *problem, Side side) {
+    return problem->planar && !kind_is_real(problem->kind, side);
+}
+
+/* Whether a side's start is aligned for two numbers. */
+static bool is_paired(const Problem *problem, Side side) {
+    return kind_is_real(problem->kind, side) ? !problem->unaligned : !problem->planar;
+}
+
+/* ARGUMENTS stands for shared memory. */
+static int add_buffer(Generator *generator, Argument argument) {
+    const Problem *problem = &generator->program->problem;
+    Ir *ir = generator->ir;
+    if (argument == ARGUMENTS)
+        return ir_add_buffer(ir, IR_SHARED, ir->real_type, true);
+    generator->kernel->arguments[generator->kernel->argument_count++] = argument;
+    if (argument == ARGUMENT_WORKSPACE)
+        return ir_add_buffer(ir, IR_GLOBAL, ir->real_type, true);
+    if (argument > ARGUMENT_WORKSPACE)
+        return ir_add_buffer(ir, IR_CONSTANT, argument == ARGUMENT_REAL_TABLES ? ir->real_type : IR_INT32, true);
+    bool paired = is_paired(problem, argument < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT);
+    return ir_add_buffer(ir, IR_GLOBAL, kernel_storage_type(problem->precision), paired);
+}
+
+int port_buffer(Generator *generator, Argument argument) {
+    if (!generator->buffers[argument])
+        generator->buffers[argument] = 1 + add_buffer(generator, argument);
+    return generator->buffers[argument] - 1;
+}
+
+typedef struct {
+    int buffer;
+    Value index;
+} Address;
+
+/* The address of the real part (0) or the imaginary part (1). */
+static Address locate(Generator *generator, const Layout *layout, const Point *point, int part) {
+    const Problem *problem = &generator->program->problem;
+    Argument argument = layout->place == PLACE_SHARED ? ARGUMENTS : ARGUMENT_WORKSPACE;
+    if (layout->place == PLACE_INPUT || layout->place == PLACE_OUTPUT) {
+        Side side = layout->place == PLACE_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
+        /* Arguments never alias, so in place there is only the output. */
+        bool input = side == SIDE_INPUT && (!problem->inplace || problem->shifted);
+        argument = input ? ARGUMENT_INPUT : ARGUMENT_OUTPUT;
+        if (part && is_planar(problem, side)) {
+            argument = input ? ARGUMENT_INPUT_IMAG : ARGUMENT_OUTPUT_IMAG;
+            part = 0;
+        }
+    }
+    Address address = {.buffer = port_buffer(generator, argument)};
+    address.index = ir_integer(generator->ir, layout->offset + part);
+    for (int i = 0; i < layout->dims.count; i++) {
+        Dim dim = layout->dims.item[i];
+        address.index = ir_accumulate(generator->ir, address.index, point->at[dim], layout->stride[dim]);
+    }
+    return address;
+}
+
+Complex port_load(Generator *generator, const Layout *layout, const Point *point) {
+    Address address = locate(generator, layout, point, 0);
+    Value re = ir_load(generator->ir, address.buffer, address.index);
+    if (layout->real)
+        return complex_from_real(generator->ir, re);
+    address = locate(generator, layout, point, 1);
+    return (Complex){re, ir_load(generator->ir, address.buffer, address.index)};
+}
+
+void port_store(Generator *generator, const Layout *layout, const Point *point, Complex value) {
+    Value condition = point->exists;
+    if (layout->place != PLACE_SHARED)
+        condition = ir_both(generator->ir, condition, point->line_exists);
+    for (int part = 0; part < (layout->real ? 1 : 2); part++) {
+        Address address = locate(generator, layout, point, part);
+        ir_store(generator->ir, address.buffer, address.index, part ? value.im : value.re, condition);
+    }
+}

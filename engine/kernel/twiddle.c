@@ -1,0 +1,132 @@
+/* Roots of unity from tables. A root with a large exponent range is a product of a few entries from
+ * small tables, so that tables stay in cache at any length. */
+#include "engine/kernel/generator.h"
+
+#include "base/integer.h"
+#include "engine/kernel/root.h"
+
+#include <string.h>
+
+/* The most entries in a table over several coordinates, and in one over a single coordinate. */
+enum { JOINT_ENTRIES = 2048, LONE_ENTRIES = 1 << 15 };
+
+Terms twiddle_term(Value at, int64_t size, int64_t weight) {
+    return (Terms){1, {{at, size, weight}}};
+}
+
+Terms twiddle_terms(const Generator *generator, const Step *step, const Point *point) {
+    const Dims *work = &generator->pass->work;
+    const Dims *spectators = &generator->upload->spectators;
+    Dims order = {0};
+    for (int i = 0; i < work->count; i++)
+        for (int s = 0; s < (work->item[i] == DIM_LINE ? spectators->count : 1); s++)
+            dims_add(&order, work->item[i] == DIM_LINE ? spectators->item[s] : work->item[i]);
+    Dims others = dims_without(&step->reads, &order);
+    for (int i = 0; i < others.count; i++)
+        dims_add(&order, others.item[i]);
+
+    Terms terms = {0};
+    for (int i = 0; i < order.count; i++)
+        for (int r = 0; r < step->reads.count; r++)
+            if (step->reads.item[r] == order.item[i]) {
+                Dim dim = order.item[i];
+                terms.item[terms.count++] = *twiddle_term(point->at[dim], generator->size[dim], step->weight[r]).item;
+            }
+    return terms;
+}
+
+Value twiddle_entry(Generator *generator, Table table, const Terms *terms) {
+    Ir *ir = generator->ir;
+    Value index = ir_integer(ir, 0);
+    int64_t entries = 1;
+    for (table.count = 0; table.count < terms->count; table.count++) {
+        table.digits[table.count].size = terms->item[table.count].size;
+        table.digits[table.count].weight = terms->item[table.count].weight;
+        index = ir_accumulate(ir, index, terms->item[table.count].at, entries);
+        entries *= terms->item[table.count].size;
+    }
+    int64_t offset = tables_add(&generator->kernel->tables, &table);
+    ir->failed |= offset < 0;
+    return ir_affine(ir, index, 1, offset);
+}
+
+Complex twiddle_lookup(Generator *generator, Table table, const Terms *terms) {
+    Ir *ir = generator->ir;
+    int buffer = port_buffer(generator, ARGUMENT_REAL_TABLES);
+    Value entry = twiddle_entry(generator, table, terms);
+    Value re = ir_load(ir, buffer, ir_affine(ir, entry, 2, 0));
+    return (Complex){re, ir_load(ir, buffer, ir_affine(ir, entry, 2, 1))};
+}
+
+/* Moves the first terms into `group`, as many as one table takes. A coordinate that is too long for
+ * a table gives its low part. */
+static void take_group(Ir *ir, int64_t n, Terms *terms, Terms *group) {
+    if (terms->item->size > LONE_ENTRIES) {
+        *group = twiddle_term(ir_remainder(ir, terms->item->at, JOINT_ENTRIES), JOINT_ENTRIES, terms->item->weight);
+        terms->item->at = ir_quotient(ir, terms->item->at, JOINT_ENTRIES);
+        terms->item->size = integer_cover(terms->item->size, JOINT_ENTRIES);
+        terms->item->weight = integer_multiply_mod(terms->item->weight, JOINT_ENTRIES, n);
+        return;
+    }
+    *group = *terms;
+    int64_t entries = terms->item->size;
+    for (group->count = 1; group->count < terms->count; group->count++) {
+        entries *= terms->item[group->count].size;
+        if (entries > JOINT_ENTRIES)
+            break;
+    }
+    terms->count -= group->count;
+    memmove(terms->item, terms->item + group->count, (size_t)terms->count * sizeof *terms->item);
+}
+
+Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase) {
+    Ir *ir = generator->ir;
+    int64_t constant = phase;
+    bool varies = false;
+    for (int i = 0; i < terms.count; i++) {
+        varies |= !ir_is_constant(ir, terms.item[i].at);
+        constant += integer_multiply_mod(ir_node(ir, terms.item[i].at)->low, terms.item[i].weight, n);
+    }
+    if (!varies) {
+        Root w = root_double(sign * constant, n, true);
+        Value re = ir_real(ir, w.re);
+        return (Complex){re, ir_real(ir, w.im)};
+    }
+    Complex root = complex_from_real(ir, ir_real(ir, 1));
+    for (; terms.count; phase = 0) {
+        Terms group;
+        take_group(ir, n, &terms, &group);
+        Table table = {.kind = TABLE_ROOTS, .n = n, .span = n, .phase = phase};
+        root = complex_multiply(ir, root, twiddle_lookup(generator, table, &group));
+    }
+    return sign < 0 ? root : complex_conjugate(ir, root);
+}
+
+/* The root for `terms` to a constant power. Equal nodes are shared, so a butterfly's powers cost one
+ * multiplication each. */
+static Complex power_of(Generator *generator, const Step *step, Terms terms, int64_t power) {
+    int64_t lowest = power & -power;
+    if (power == lowest || generator->upload->recipe.twiddles == TWIDDLES_TABLE) {
+        for (int i = 0; i < terms.count; i++)
+            terms.item[i].weight *= power;
+        return twiddle_root(generator, step->n, step->sign, terms, 0);
+    }
+    Complex rest = power_of(generator, step, terms, power - lowest);
+    return complex_multiply(generator->ir, rest, power_of(generator, step, terms, lowest));
+}
+
+Complex twiddle_apply(Generator *generator, const Step *step, const Point *point, Complex value) {
+    Ir *ir = generator->ir;
+    Terms terms = twiddle_terms(generator, step, point);
+    Value digit = point->at[step->dim];
+    if (ir_is(ir, digit, 0))
+        return value;
+    if (ir_is_constant(ir, digit))
+        return complex_multiply(ir, value, power_of(generator, step, terms, ir_node(ir, digit)->number));
+    /* The digit is a convolution's, so it is not one thread's: the exponent is a true product. */
+    Value sum = ir_integer(ir, 0);
+    for (int i = 0; i < terms.count; i++)
+        sum = ir_accumulate(ir, sum, terms.item[i].at, terms.item[i].weight);
+    terms = twiddle_term(ir_product(ir, digit, sum), step->n, 1);
+    return complex_multiply(ir, value, twiddle_root(generator, step->n, step->sign, terms, 0));
+}

@@ -1,0 +1,118 @@
+#include "engine/plan.h"
+
+#include "engine/verify/selftest.h"
+#include "wisdom/misses.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *plan_origin_name(hone_origin origin) {
+    static const char *const names[] = {"default", "similar", "wisdom"};
+    return names[origin];
+}
+
+/* An environment variable, unless it is empty. */
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool load(Plan *plan, const Lowered *lowered, const Folders *folders, Error *error) {
+    const Decision *decision = &plan->decision;
+    Executable *executable = &plan->executable;
+    Text packed[MAX_KERNELS] = {{0}};
+    const char *cache = setting("HONEFFT_CACHE");
+    bool ok = executable_load(executable, &plan->device, lowered, (Stores){folders, cache, cache ? packed : NULL}, error);
+    if (ok && executable->compiled && decision->origin != HONE_ORIGIN_DEFAULT &&
+        strcmp(decision->compiler, plan->device.compiler) != 0) {
+        ok = selftest_run(executable, lowered, &plan->request, error);
+        if (ok)
+            text_extend(plan->decision.reason, sizeof decision->reason, "; validated with %s, so checked again with %s",
+                        decision->compiler, plan->device.compiler);
+    }
+    Error failure;
+    if (ok && cache && !executable_store(&plan->device, lowered, packed, cache, &failure))
+        text_extend(plan->decision.reason, sizeof decision->reason, "; %s", failure.message);
+    if (*executable->note)
+        text_extend(plan->decision.reason, sizeof decision->reason, "; %s", executable->note);
+    executable_free_packed(packed);
+    return ok;
+}
+
+/* Wisdom whose kernels do not compile, load or give the right values is as good as none. */
+static bool fall_back(Plan *plan, Lowered *lowered, Error *error) {
+    Decision failed = plan->decision;
+    Problem problem = lowered->problem;
+    Limits limits = lowered->limits;
+    Error cause = *error;
+    executable_free(&plan->executable);
+    if (!decision_make(&problem, &plan->device, &limits, NULL, &plan->decision, lowered, error))
+        return false;
+    snprintf(plan->decision.trouble, sizeof failed.trouble, "%.250s failed: %.250s", failed.reason, cause.message);
+    snprintf(plan->decision.reason, sizeof failed.reason, "%s", plan->decision.trouble);
+    return load(plan, lowered, NULL, error);
+}
+
+static void record(Plan *plan, const Problem *problem, bool with_wisdom) {
+    const char *misses = setting("HONEFFT_MISSES");
+    const char *log = setting("HONEFFT_LOG");
+    Error failure;
+    if (misses && with_wisdom && plan->decision.origin != HONE_ORIGIN_WISDOM &&
+        !misses_add(misses, problem_key(problem).text, &failure))
+        text_extend(plan->decision.reason, sizeof plan->decision.reason, "; %s", failure.message);
+    if (log && strcmp(log, "0") != 0)
+        fprintf(stderr, "honefft: %s: %s: %s; kernels compiled: %d\n", spelling_format(&plan->request).text,
+                plan_origin_name(plan->decision.origin), plan->decision.reason, plan->executable.compiled);
+}
+
+static bool prepare(Plan *plan, const hone_options *options, const Folders *folders, Lowered *lowered, Error *error) {
+    Problem problem = problem_normalise(&plan->request);
+    Limits limits;
+    if (!decision_limits(&plan->device, options, &limits, error) ||
+        !decision_check_size(&plan->device, &plan->request, error) ||
+        !decision_make(&problem, &plan->device, &limits, folders, &plan->decision, lowered, error))
+        return false;
+    if (!load(plan, lowered, folders, error) &&
+        (plan->decision.origin == HONE_ORIGIN_DEFAULT || !fall_back(plan, lowered, error)))
+        return false;
+    record(plan, &problem, folders);
+    plan->recipe = lowered->recipe;
+    plan->info = (hone_plan_info){.origin = plan->decision.origin,
+                                  .reason = plan->decision.reason,
+                                  .uploads = lowered->parts->program.axis_uploads,
+                                  .launches = lowered->launches,
+                                  .workspace_bytes = (size_t)lowered->workspace_bytes};
+    return options->caller_workspace || device_allocate(&plan->device, plan->info.workspace_bytes, &plan->workspace, error);
+}
+
+bool plan_create(Plan **result, const Device *device, const Request *request, const hone_options *options, Error *error) {
+    Plan *plan = calloc(1, sizeof *plan);
+    Lowered *lowered = malloc(sizeof *lowered);
+    Folders folders;
+    bool ok = folders_list(&folders, options->wisdom, error) && ((plan && lowered) || FAIL_MEMORY(error));
+    if (ok) {
+        plan->device = *device;
+        plan->queue = device->queue;
+        plan->request = *request;
+        plan->demands[SIDE_INPUT] = plan_demand(request, SIDE_INPUT);
+        plan->demands[SIDE_OUTPUT] = plan_demand(request, SIDE_OUTPUT);
+        ok = prepare(plan, options, options->no_wisdom ? NULL : &folders, lowered, error);
+    }
+    folders_free(&folders);
+    free(lowered);
+    if (!ok)
+        plan_destroy(plan);
+    *result = ok ? plan : NULL;
+    return ok;
+}
+
+void plan_destroy(Plan *plan) {
+    if (!plan)
+        return;
+    executable_free(&plan->executable);
+    device_release(&plan->device, plan->workspace);
+    if (plan->owns_device)
+        plan->device.driver->close(&plan->device);
+    free(plan);
+}

@@ -1,0 +1,139 @@
+/* Before its butterfly, digit i is multiplied by w^(j_i K), where K is the value of the digits of k
+ * that are done and w is a root of unity of their lengths' product with r_i. In this form the
+ * twiddle between two uploads is no different from one between two stages. */
+#include "engine/plan/chain.h"
+
+#include <string.h>
+
+void builder_add(Builder *builder, Role role, Step step) {
+    bool fused = step.kind == STEP_SPECTRUM ||
+                 (builder->steps->count &&
+                  builder->steps->item[builder->steps->count - 1].kind == STEP_SPECTRUM);
+    if (!fused && role != ROLE_PUSH && builder->last_role != ROLE_PULL)
+        builder->stage++;
+    builder->last_role = role;
+    step.role = role;
+    step.axis = builder->axis;
+    step.stage = builder->stage;
+    step.yielding = builder->plain;
+    steps_insert(builder->steps, builder->steps->count, step);
+}
+
+Dim builder_map(Builder *builder, Role role, Step step, Dim from, Dim to) {
+    step.takes = DIMS(from);
+    step.gives = DIMS(to);
+    builder_add(builder, role, step);
+    return to;
+}
+
+/* The digits of a chain, after its lead if it has one, with their weights in j and in k. */
+typedef struct {
+    Dims dims;
+    int first; /* 1 if there is a lead */
+    int64_t in_j[MAX_WEIGHTS], in_k[MAX_WEIGHTS];
+} Digits;
+
+/* A chain of one factor has no digits of its own: it works on the dim `whole`. */
+static Digits make_digits(Steps *steps, const Chain *chain, Dim whole) {
+    Digits digits = {.first = chain->before > 1, .in_k = {1}};
+    if (digits.first)
+        dims_add(&digits.dims, chain->lead);
+    int64_t done = digits.first ? chain->before : 1;
+    int64_t rest = steps->size[whole];
+    for (int i = 0; i < chain->count; i++) {
+        int64_t length = chain->factors[i].length;
+        dims_add(&digits.dims, chain->count == 1 ? whole : steps_dim(steps, length));
+        rest /= length;
+        digits.in_j[i] = rest;
+        digits.in_k[digits.first + i] = done;
+        done *= length;
+    }
+    return digits;
+}
+
+/* Splits or merges one index. */
+static void add_index(Builder *builder, StepKind kind, const Digits *digits, Dim whole, bool is_k) {
+    Step step = {.kind = kind};
+    Dims parts = {0};
+    for (int i = is_k ? 0 : digits->first; i < digits->dims.count; i++)
+        dims_add(&parts, digits->dims.item[i]);
+    if (parts.count == 1)
+        return;
+    memcpy(step.weight, is_k ? digits->in_k : digits->in_j, sizeof step.weight);
+    step.takes = kind == STEP_SPLIT ? DIMS(whole) : parts;
+    step.gives = kind == STEP_SPLIT ? parts : DIMS(whole);
+    builder_add(builder, kind == STEP_SPLIT ? ROLE_PULL : ROLE_PUSH, step);
+}
+
+static void add_twiddle(Builder *builder, const Chain *chain, const Digits *digits, int factor) {
+    int at = digits->first + factor;
+    Step step = {.kind = STEP_TWIDDLE, .dim = digits->dims.item[at], .sign = chain->sign};
+    step.n = digits->in_k[at] * chain->factors[factor].length;
+    step.reads = digits->dims;
+    step.reads.count = (uint8_t)at;
+    memcpy(step.weight, digits->in_k, sizeof step.weight);
+    if (at)
+        builder_add(builder, chain->transposed ? ROLE_PUSH : ROLE_PULL, step);
+}
+
+static void add_factors(Builder *builder, const Chain *chain, const Digits *digits);
+
+/* Forward stages, a product with a spectrum in the order they leave, and the stages in reverse. */
+static void add_convolution(Builder *builder, const Factor *factor, Dim dim, int sign) {
+    Steps *steps = builder->steps;
+    bool rader = factor->algorithm == ALGORITHM_RADER;
+    bool plain = builder->plain;
+    Factor radices[MAX_RADICES];
+    for (int i = 0; i < factor->count; i++)
+        radices[i] = (Factor){.length = factor->radices[i]};
+    Chain chain = {.factors = radices, .count = factor->count, .sign = -1};
+    Dim padded = steps_dim(steps, factor_span(factor));
+    Digits digits = make_digits(steps, &chain, padded);
+    Step step = {.n = factor->length, .sign = sign, .variant = (int)factor->algorithm};
+    step.aside = rader ? steps->aside_count++ : 0;
+
+    builder->plain = false;
+    step.kind = rader ? STEP_RADER_IN : STEP_CHIRP_IN;
+    builder_map(builder, ROLE_PULL, step, dim, padded);
+    add_index(builder, STEP_SPLIT, &digits, padded, false);
+    add_factors(builder, &chain, &digits);
+
+    Step product = step;
+    product.kind = STEP_SPECTRUM;
+    product.dim = digits.dims.item[digits.dims.count - 1];
+    product.reads = digits.dims;
+    memcpy(product.weight, digits.in_k, sizeof product.weight);
+    builder_add(builder, ROLE_CORE, product);
+
+    chain.sign = 1;
+    chain.transposed = true;
+    add_factors(builder, &chain, &digits);
+    add_index(builder, STEP_MERGE, &digits, padded, false);
+    builder->plain = plain;
+    step.kind = rader ? STEP_RADER_OUT : STEP_CHIRP_OUT;
+    builder_map(builder, ROLE_PUSH, step, padded, dim);
+}
+
+static void add_factors(Builder *builder, const Chain *chain, const Digits *digits) {
+    for (int turn = 0; turn < chain->count; turn++) {
+        int i = chain->transposed ? chain->count - 1 - turn : turn;
+        Dim dim = digits->dims.item[digits->first + i];
+        Step butterfly = {
+            .kind = STEP_BUTTERFLY, .yields = YIELDS_COMPLEX, .dim = dim, .sign = chain->sign};
+        if (!chain->transposed)
+            add_twiddle(builder, chain, digits, i);
+        if (chain->factors[i].algorithm == ALGORITHM_RADIX)
+            builder_add(builder, ROLE_CORE, butterfly);
+        else
+            add_convolution(builder, &chain->factors[i], dim, chain->sign);
+        if (chain->transposed)
+            add_twiddle(builder, chain, digits, i);
+    }
+}
+
+void chain_add(Builder *builder, const Chain *chain, Dim j, Dim k) {
+    Digits digits = make_digits(builder->steps, chain, j);
+    add_index(builder, STEP_SPLIT, &digits, chain->transposed ? k : j, chain->transposed);
+    add_factors(builder, chain, &digits);
+    add_index(builder, STEP_MERGE, &digits, chain->transposed ? j : k, !chain->transposed);
+}

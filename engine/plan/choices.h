@@ -1,0 +1,44 @@
+/* Choices steer the making of a recipe, with one number for each decision. 0 takes the best guess,
+ * and any other number picks or seeds an alternative. The heuristic tries a few sets of choices, the
+ * tuner mutates them one at a time, and random recipes fill them all. */
+#pragma once
+
+#include "base/integer.h"
+#include "engine/plan/recipe.h"
+
+typedef enum {
+    CHOICE_TILE,   /* the shared memory limit, which decides the number of uploads */
+    CHOICE_RUN,    /* the contiguous bytes that a strided upload leaves room for */
+    CHOICE_RADIX,  /* the largest composite radix */
+    CHOICE_PRIME,  /* the largest prime radix */
+    CHOICE_TOP_UP, /* fill a tile with part of the next axis */
+    CHOICE_CHUNK,
+    WHOLE_CHOICES
+} WholeChoice;
+
+typedef enum {
+    CHOICE_REAL,
+    CHOICE_CONVOLUTION, /* Rader or Bluestein, on a factor or on the whole length */
+    CHOICE_PADDING,
+    CHOICE_PIECES, /* how the axis is divided among uploads */
+    AXIS_CHOICES
+} AxisChoice;
+
+typedef enum {
+    CHOICE_RADICES,
+    CHOICE_ORDER,
+    CHOICE_GEOMETRY, /* lines, threads and staging */
+    CHOICE_TWIDDLES,
+    CHOICE_RESIDENT,
+    UPLOAD_CHOICES
+} UploadChoice;
+
+typedef struct {
+    uint32_t whole[WHOLE_CHOICES];
+    uint32_t axis[HONE_MAX_RANK][AXIS_CHOICES];
+    uint32_t upload[MAX_UPLOADS][UPLOAD_CHOICES];
+    bool wild; /* allow what cannot be fast, for the sake of testing */
+} Choices;
+
+/* The number of alternatives worth trying for each whole choice. */
+enum { TILE_OPTIONS = 8, RUN_OPTIONS = 4, RADIX_OPTIONS = 4, PRIME_OPTIONS = 3 };

@@ -1,0 +1,22 @@
+/* The cost model: microseconds on a device with these limits and an H100's speed for each compute
+ * unit. It only has to rank recipes. */
+#pragma once
+
+#include "engine/plan/lower.h"
+
+/* What an upload costs whatever its lines and threads. */
+typedef struct {
+    const Program *program;
+    const Limits *limits;
+    double instructions[MAX_PASSES]; /* for each value */
+    double shared_bytes[MAX_PASSES]; /* that each value moves through the load and store units */
+    double registers[MAX_PASSES];    /* for each value in flight */
+} CostModel;
+
+void cost_prepare(CostModel *model, const Program *program, const Limits *limits);
+double cost_upload(const CostModel *model, const Upload *upload);
+
+/* The blocks that a compute unit can hold, as shared memory, threads and registers allow. */
+int cost_resident_blocks(const CostModel *model, const Upload *upload);
+
+double cost_lowered(const Lowered *lowered, const Limits *limits);

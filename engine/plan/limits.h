@@ -1,0 +1,18 @@
+/* A device as plain data: all that planning knows about it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    /* What a recipe must keep to. */
+    int shared;  /* bytes of shared memory in a block */
+    int threads; /* in a block */
+    int64_t blocks, launch_threads; /* in a launch */
+    bool f64;
+    int64_t workspace; /* bytes that the caller allows; 0: any */
+    /* What the cost model uses. */
+    int units;       /* compute units */
+    int unit_shared; /* bytes of shared memory on a unit */
+    int warp;        /* threads that run in step */
+} Limits;

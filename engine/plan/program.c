@@ -1,0 +1,151 @@
+/* Follows the tensor through the scheduled steps, to find what each pass and upload works on. */
+#include "engine/plan/program.h"
+
+#include "base/integer.h"
+#include "engine/plan/axis.h"
+
+#include <string.h>
+
+int64_t layout_pack(Layout *layout, const int64_t *size) {
+    int64_t numbers = layout->real ? 1 : 2;
+    for (int i = 0; i < layout->dims.count; i++) {
+        layout->stride[layout->dims.item[i]] = numbers;
+        numbers = integer_capped_product(numbers, size[layout->dims.item[i]]);
+    }
+    return numbers;
+}
+
+void layout_carry(const Layout *layout, const Steps *steps, int stored_at, int at, int64_t *stride) {
+    memset(stride, 0, (size_t)steps->dim_count * sizeof *stride);
+    for (int i = 0; i < layout->dims.count; i++)
+        stride[layout->dims.item[i]] = layout->stride[layout->dims.item[i]];
+    for (int i = stored_at; i < at; i++)
+        step_carry_forward(&steps->item[i], stride, NULL);
+    for (int i = stored_at; i-- > at;)
+        step_carry_back(&steps->item[i], stride, NULL);
+}
+
+/* Makes the dims of the input and the output. A side shares a dim unless the axis is halved. */
+static void describe_sides(Program *program, Dim dims[2][HONE_MAX_RANK]) {
+    const Problem *problem = &program->problem;
+    Layout *sides[] = {program->tensors, &program->tensors[program->upload_count]};
+    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
+        sides[side]->place = side == SIDE_INPUT ? PLACE_INPUT : PLACE_OUTPUT;
+        sides[side]->real = kind_is_real(problem->kind, side);
+        sides[side]->dims.count = 0;
+        sides[side]->offset = 0;
+    }
+    for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
+        const Axis *axis = problem_dimension(problem, i);
+        Dim dim = DIM_LINE;
+        for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
+            if (side == SIDE_INPUT || axis->kind == HONE_R2C || axis->kind == HONE_C2R)
+                dim = steps_dim(&program->steps, problem_length(axis, side));
+            if (i < problem->rank)
+                dims[side][i] = dim;
+            dims_add(&sides[side]->dims, dim);
+            sides[side]->stride[dim] = problem_stride(problem, axis, side);
+        }
+    }
+}
+
+static void find_passes(Program *program) {
+    const Steps *steps = &program->steps;
+    int at = 0;
+    for (int p = 0; p < program->pass_count; p++) {
+        int bounds[ROLE_PUSH + 2] = {at};
+        for (Role role = ROLE_PULL; role <= ROLE_PUSH; role++) {
+            while (at < steps->count && steps->item[at].stage == p && steps->item[at].role == role)
+                at++;
+            bounds[role + 1] = at;
+        }
+        Dim dim = steps->item[bounds[ROLE_CORE]].dim;
+        program->passes[p] = (Pass){.first = bounds[ROLE_PULL],
+                                    .core = bounds[ROLE_CORE],
+                                    .push = bounds[ROLE_PUSH],
+                                    .end = at,
+                                    .dim = dim,
+                                    .radix = (int)steps->size[dim]};
+    }
+}
+
+typedef struct {
+    Dims live;
+    bool real;
+} Tensor;
+
+static void follow_step(Program *program, int u, const Step *step, Tensor *tensor) {
+    if (step->kind == STEP_RADER_IN)
+        program->asides[step->aside] =
+            (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u};
+    if (step->kind == STEP_RADER_OUT)
+        program->asides[step->aside].global = program->asides[step->aside].upload != u;
+    step_advance(step, &tensor->live);
+    if (step->yields != YIELDS_SAME)
+        tensor->real = step->yields == YIELDS_REAL;
+}
+
+static void follow_upload(Program *program, int u, Tensor *tensor) {
+    Upload *upload = &program->uploads[u];
+    Pass *passes = &program->passes[upload->first_pass];
+    for (Pass *pass = passes; pass < passes + upload->pass_count; pass++) {
+        for (int i = pass->first; i < pass->end; i++) {
+            const Step *step = &program->steps.item[i];
+            if (i == pass->core)
+                pass->work = dims_without(&tensor->live, &DIMS(pass->dim));
+            if (i == passes->core)
+                upload->spectators = tensor->live;
+            if (i >= passes->core && i < passes[upload->pass_count - 1].push)
+                upload->spectators = dims_without(
+                    &upload->spectators, step->role == ROLE_CORE ? &DIMS(step->dim) : &step->takes);
+            follow_step(program, u, step, tensor);
+        }
+        pass->result = tensor->live;
+        pass->real_result = tensor->real;
+    }
+    if (u + 1 < program->upload_count) {
+        program->tensors[u + 1].dims = tensor->live;
+        program->tensors[u + 1].real = tensor->real;
+    }
+}
+
+static int most_uploads(const Recipe *recipe) {
+    int64_t most = 1;
+    for (int axis = 0; axis < recipe->rank; axis++) {
+        int count = 0;
+        for (int u = 0; u < recipe->upload_count; u++)
+            count += memchr(recipe->uploads[u].stages, axis, (size_t)recipe->uploads[u].stage_count) != NULL;
+        most = integer_max(most, count);
+    }
+    return (int)most;
+}
+
+bool program_build(Program *program, const Problem *problem, const Recipe *recipe, Error *error) {
+    if (recipe->rank != problem->rank || !recipe->upload_count)
+        return FAIL(error, HONE_INVALID, "the recipe needs %d axes and an upload", problem->rank);
+    for (int axis = 0; axis < problem->rank; axis++)
+        if (!axis_check(problem, axis, &recipe->axes[axis], error))
+            return false;
+    Steps *steps = &program->steps;
+    steps->count = steps->dim_count = steps->aside_count = 0;
+    steps->overflowed = false;
+    steps->scale = problem->scale;
+    steps_dim(steps, 1); /* DIM_LINE */
+    program->problem = *problem;
+    program->upload_count = recipe->upload_count;
+    program->axis_uploads = most_uploads(recipe);
+
+    Dim dims[2][HONE_MAX_RANK];
+    describe_sides(program, dims);
+    if (!schedule_steps(program, recipe, dims, error))
+        return false;
+    find_passes(program);
+    Tensor tensor = {program->tensors[0].dims, program->tensors[0].real};
+    for (int u = 0; u < program->upload_count; u++)
+        follow_upload(program, u, &tensor);
+    if (!placement_choose(program, error))
+        return false;
+    for (int u = 0; u < program->upload_count; u++)
+        tile_shape(program, u);
+    return true;
+}

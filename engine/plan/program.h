@@ -1,0 +1,103 @@
+/* A program is a recipe applied to a problem: steps, grouped into passes, grouped into uploads.
+ *
+ * A pass loads values, runs one core on them in registers, and stores them. An upload is one kernel:
+ * its first pass reads global memory, its last writes it, and the others stay in shared memory. The
+ * dims that an upload leaves alone are its spectators. Taken as one long index, they count its
+ * lines, and each block takes a few lines with all their other dims: a tile. */
+#pragma once
+
+#include "engine/plan/limits.h"
+#include "engine/plan/problem.h"
+#include "engine/plan/recipe.h"
+#include "engine/plan/step.h"
+
+enum { MAX_PASSES = 96, MAX_ASIDES = 8 };
+
+typedef enum { PLACE_INPUT, PLACE_OUTPUT, PLACE_WORKSPACE, PLACE_SHARED } Place;
+
+/* A stored tensor. Strides and the offset count real numbers. */
+typedef struct {
+    Place place;
+    bool real;
+    Dims dims;
+    int64_t offset;
+    int64_t stride[MAX_DIMS];
+} Layout;
+
+typedef struct {
+    int first, core, push, end; /* steps: pulls start at `first`, pushes at `push` */
+    Dim dim;                    /* whose values one thread holds; DIM_LINE for none */
+    int radix;                  /* the number of those values */
+    Dims work;                  /* what threads run over, fastest first, with DIM_LINE */
+    int64_t line_work;          /* butterflies in one line */
+    Dims result;                /* the dims that it stores, in shared memory fastest first */
+    bool real_result;
+    /* It writes other places in shared memory than it read, so all reads go before a barrier. */
+    bool held;
+} Pass;
+
+/* How an upload meets global memory on one side, in bytes. */
+typedef struct {
+    int64_t line_bytes; /* moved for each line */
+    /* Consecutive threads, and the tile as a whole, cover runs of this length times... */
+    int64_t thread_run, tile_run;
+    /* ...the tile's lines, if these continue the run, but no more than this many. */
+    int64_t thread_lines, tile_lines;
+} Access;
+
+typedef struct {
+    UploadRecipe recipe;
+    int first_pass, pass_count;
+    Dims spectators; /* fastest first */
+    int64_t line_count;
+    int64_t line_numbers;  /* that one line takes in shared memory, without padding */
+    int64_t aside_numbers; /* that Rader's algorithm adds to each line */
+    bool in_place;         /* it reads the memory it writes */
+    Access access[2];      /* by Side */
+} Upload;
+
+/* Where Rader's algorithm keeps x[0], and after it X[0]. */
+typedef struct {
+    Dims dims;
+    int upload;     /* where it starts */
+    bool global;    /* it ends in another upload, so the values wait in the workspace */
+    int64_t offset; /* in the workspace, or in numbers for each line of the tile */
+} Aside;
+
+typedef struct {
+    Problem problem;
+    int upload_count, pass_count;
+    int axis_uploads; /* the most that any axis needs */
+    int64_t workspace_numbers;
+    Upload uploads[MAX_UPLOADS];
+    Layout tensors[MAX_UPLOADS + 1]; /* upload u reads tensor u and writes tensor u + 1 */
+    Pass passes[MAX_PASSES];
+    Aside asides[MAX_ASIDES];
+    Steps steps;
+} Program;
+
+/* Builds all that does not depend on lines and threads, and refuses a recipe that does not compute
+ * the problem. (program.c) */
+bool program_build(Program *program, const Problem *problem, const Recipe *recipe, Error *error);
+
+/* Orders the steps of all axes as the recipe says, and numbers the passes. (schedule.c) */
+bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX_RANK],
+                    Error *error);
+
+/* Gives each tensor between two uploads its buffer and strides. (placement.c) */
+bool placement_choose(Program *program, Error *error);
+
+/* Orders an upload's lines and threads for coalescing, and sizes its tile. (tile.c) */
+void tile_shape(Program *program, int upload);
+
+/* Whether these lines and threads fit the device. `error` may be NULL. (tile.c) */
+bool tile_fits(const Program *program, const Upload *upload, const Limits *limits, Error *error);
+
+int64_t tile_shared_bytes(const Program *program, const Upload *upload);
+int64_t tile_blocks(const Upload *upload);
+
+/* Fills in strides with no gaps, the first dim fastest. Returns the numbers that it takes. */
+int64_t layout_pack(Layout *layout, const int64_t *size);
+
+/* Strides of the dims at step `at`, from a tensor stored before or after the steps between. */
+void layout_carry(const Layout *layout, const Steps *steps, int stored_at, int at, int64_t *stride);

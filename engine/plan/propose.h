@@ -1,0 +1,21 @@
+/* Whole recipes from choices: the heuristic's, the tuner's candidates, and random ones. */
+#pragma once
+
+#include "engine/plan/choices.h"
+#include "engine/plan/lower.h"
+
+/* Makes a legal recipe, and leaves it lowered. False if these choices lead to none. */
+bool propose_recipe(const Problem *problem, const Limits *limits, const Choices *choices,
+                    Recipe *recipe, Lowered *lowered, Error *error);
+
+/* The heuristic: of a few sets of choices, the one that the cost model likes best, among those that
+ * keep to the promised workspace if any does. `choices` may be NULL. */
+bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
+                     Lowered *lowered, Error *error);
+
+/* Any legal recipe, however slow. */
+bool propose_random(const Problem *problem, const Limits *limits, Random *random, Recipe *recipe,
+                    Lowered *lowered, Error *error);
+
+/* The most workspace that the manual promises for a problem, in bytes. */
+int64_t propose_workspace_bound(const Problem *problem, const Limits *limits);

@@ -1,0 +1,84 @@
+/* A recipe holds the choices that turn a problem into kernels, and nothing derived from them. */
+#pragma once
+
+#include "base/text.h"
+
+#include <cjson/cJSON.h>
+
+enum { MAX_RADIX = 64, MAX_RADICES = 10, MAX_FACTORS = 12, MAX_STAGES = 32, MAX_UPLOADS = 24 };
+
+/* The most values that a thread may keep across a barrier. */
+enum { MAX_HELD = 72 };
+
+typedef enum { ALGORITHM_RADIX, ALGORITHM_RADER, ALGORITHM_BLUESTEIN } Algorithm;
+
+/* One factor of an axis. A convolution splits its own length into `radices`. */
+typedef struct {
+    int64_t length;
+    Algorithm algorithm;
+    int count;
+    int radices[MAX_RADICES];
+} Factor;
+
+/* How n real values go through a complex transform. */
+typedef enum {
+    REAL_NONE,    /* the axis is complex, or an even DCT-IV or DST-IV */
+    REAL_PACKED,  /* even and odd values are the parts of n / 2 complex ones */
+    REAL_PAIRED,  /* two lines of one transform are the parts of one complex line */
+    REAL_CALLBACK /* imaginary parts are zero, and half of the results are dropped */
+} RealAlgorithm;
+
+typedef struct {
+    int real; /* a RealAlgorithm */
+    /* The last `tail` factors of a real axis are outside the real algorithm. They are complex
+     * transforms of the half spectrum that the others leave. */
+    int tail;
+    int count;
+    Factor factors[MAX_FACTORS];
+} AxisRecipe;
+
+typedef enum {
+    TWIDDLES_PARTIAL, /* read w, w^2, w^4, ... and multiply for the other powers */
+    TWIDDLES_TABLE    /* read every power */
+} Twiddles;
+
+typedef struct {
+    /* The axis that each stage advances. An upload with no stage copies. */
+    int stage_count;
+    unsigned char stages[MAX_STAGES];
+    int lines;    /* independent lines in a tile */
+    int threads;  /* in a block */
+    int resident; /* leave registers for this many blocks on a compute unit; 0: no cap */
+    int twiddles; /* a Twiddles */
+    int stage_input, stage_output; /* copy through shared memory, for the sake of coalescing */
+} UploadRecipe;
+
+/* Unused parts of its lists are zero. */
+typedef struct {
+    int rank;
+    int upload_count;
+    int chunk_mib; /* work through the batch in pieces of about this much workspace; 0: at once */
+    AxisRecipe axes[HONE_MAX_RANK];
+    UploadRecipe uploads[MAX_UPLOADS];
+} Recipe;
+
+/* The length that a factor's transforms have: its own, or its convolution's. */
+int64_t factor_span(const Factor *factor);
+
+/* The stages that a factor takes. A convolution's two middle stages are one. */
+int factor_stages(const Factor *factor);
+
+const char *algorithm_name(Algorithm algorithm);
+
+/* Equal for equal recipes. */
+uint64_t recipe_hash(const Recipe *recipe);
+
+/* Checks that every knob is in its range. lower_recipe checks the rest. */
+bool recipe_check_knobs(const Recipe *recipe, Error *error);
+
+/* NULL if memory runs out. */
+cJSON *recipe_to_json(const Recipe *recipe);
+bool recipe_from_json(const cJSON *json, Recipe *recipe, Error *error);
+
+/* Appends one line, as "axis 0: factors=16*8 | upload 0: stages=0,0 lines=4 ...". */
+void recipe_describe(const Recipe *recipe, Text *text);

@@ -1,0 +1,122 @@
+/* Steps on different axes act on different dims, so their order is free where both are linear over
+ * the complex numbers. Splits move as early and merges as late as they can: a tile then holds only
+ * the digits that it transforms, and passes stay in place. */
+#include "engine/plan/axis.h"
+#include "engine/plan/program.h"
+
+typedef struct {
+    Steps *steps;
+    const Problem *problem;
+    int stage_count[HONE_MAX_RANK], next_stage[HONE_MAX_RANK];
+    bool yielding[HONE_MAX_RANK];
+    int placed; /* steps before this one are in their final order */
+    int pass;   /* the number of the next pass */
+} Schedule;
+
+static bool unfinished(const Schedule *schedule, int axis) {
+    return schedule->next_stage[axis] < schedule->stage_count[axis];
+}
+
+static bool may_advance(const Schedule *schedule, int axis) {
+    const Problem *problem = schedule->problem;
+    int halved = problem->rank - 1;
+    if (axis >= problem->rank || !unfinished(schedule, axis))
+        return false;
+    if (problem->kind == HONE_R2C && axis != halved && unfinished(schedule, halved))
+        return false;
+    for (int other = 0; other < problem->rank; other++) {
+        if (other == axis || !unfinished(schedule, other))
+            continue;
+        if ((problem->kind == HONE_C2R && axis == halved) ||
+            (schedule->next_stage[other] && !schedule->yielding[other]))
+            return false;
+    }
+    return true;
+}
+
+static void place_copy(Schedule *schedule) {
+    Step copy = {.kind = STEP_COPY, .role = ROLE_CORE, .axis = -1, .stage = schedule->pass++};
+    steps_insert(schedule->steps, schedule->placed, copy);
+    schedule->placed += !schedule->steps->overflowed;
+}
+
+/* Places an axis's next stage. A bare copy is dropped if its pulls can join the next stage. */
+static void place_stage(Schedule *schedule, int axis, bool followed) {
+    Steps *steps = schedule->steps;
+    int stage = schedule->next_stage[axis]++;
+    for (int i = schedule->placed; i < steps->count; i++) {
+        if (steps->item[i].axis != axis || steps->item[i].stage != stage)
+            continue;
+        steps->item[i].stage = schedule->pass;
+        schedule->yielding[axis] = steps->item[i].yielding;
+        steps_move(steps, i, schedule->placed++);
+    }
+    if (followed && steps->item[schedule->placed - 1].kind == STEP_COPY)
+        steps_remove(steps, --schedule->placed);
+    else
+        schedule->pass++;
+}
+
+static bool place_upload(Schedule *schedule, const UploadRecipe *recipe, Error *error) {
+    if (recipe->stage_input || !recipe->stage_count)
+        place_copy(schedule);
+    for (int i = 0; i < recipe->stage_count; i++) {
+        if (!may_advance(schedule, recipe->stages[i]))
+            return FAIL(error, HONE_INVALID, "a stage of axis %d is out of order", recipe->stages[i]);
+        place_stage(schedule, recipe->stages[i], i + 1 < recipe->stage_count || recipe->stage_output);
+    }
+    if (recipe->stage_output)
+        place_copy(schedule);
+    return true;
+}
+
+/* Whether step `at` is a pull or begins the core, so that a pull can stand before it. Likewise for
+ * a push after it, with `direction` 1. */
+static bool has_room(const Steps *steps, int at, int direction) {
+    const Step *step = &steps->item[at];
+    int next = at + direction;
+    if (step->role != ROLE_CORE)
+        return step->role == (direction < 0 ? ROLE_PULL : ROLE_PUSH);
+    return next < 0 || next == steps->count || steps->item[next].role != ROLE_CORE ||
+           steps->item[next].stage != step->stage;
+}
+
+static void drift(Steps *steps, int from, int direction) {
+    Step *step = &steps->item[from];
+    Dim whole = direction < 0 ? step->takes.item[0] : step->gives.item[0];
+    int to = from;
+    for (int at = from + direction;
+         at >= 0 && at < steps->count && !step_touches(&steps->item[at], whole); at += direction)
+        if (has_room(steps, at, direction))
+            to = at;
+    step->stage = steps->item[to].stage;
+    steps_move(steps, from, to);
+}
+
+bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX_RANK],
+                    Error *error) {
+    Steps *steps = &program->steps;
+    const Problem *problem = &program->problem;
+    Schedule schedule = {.steps = steps, .problem = problem};
+    for (int axis = 0; axis < problem->rank; axis++)
+        schedule.stage_count[axis] = axis_add(steps, problem, axis, &recipe->axes[axis], dims);
+    for (int u = 0; u < recipe->upload_count && !steps->overflowed; u++) {
+        int first = schedule.pass;
+        if (!place_upload(&schedule, &recipe->uploads[u], error))
+            return false;
+        program->uploads[u] = (Upload){
+            .recipe = recipe->uploads[u], .first_pass = first, .pass_count = schedule.pass - first};
+    }
+    if (steps->overflowed || schedule.pass > MAX_PASSES || steps->aside_count > MAX_ASIDES)
+        return FAIL(error, HONE_INVALID, "the recipe has too many steps");
+    if (schedule.placed < steps->count)
+        return FAIL(error, HONE_INVALID, "the uploads leave stages out");
+    program->pass_count = schedule.pass;
+    for (int i = 0; i < steps->count; i++)
+        if (steps->item[i].kind == STEP_SPLIT)
+            drift(steps, i, -1);
+    for (int i = steps->count; i-- > 0;)
+        if (steps->item[i].kind == STEP_MERGE)
+            drift(steps, i, 1);
+    return true;
+}

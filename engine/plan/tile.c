@@ -1,0 +1,152 @@
+/* The shape of a tile. Threads follow the input's strides in the first pass and the output's in the
+ * others, which coalesces both ends and undoes the digit reversal on the way. */
+#include "engine/plan/program.h"
+
+#include "base/integer.h"
+
+#include <inttypes.h>
+
+/* Gives DIM_LINE the stride of the fastest spectator, and puts dims of one value last. */
+static void complete_strides(const Steps *steps, const Upload *upload, int64_t *stride) {
+    for (int dim = 0; dim < steps->dim_count; dim++)
+        if (steps->size[dim] == 1)
+            stride[dim] = INT64_MAX;
+    for (int i = 0; i < upload->spectators.count; i++)
+        stride[DIM_LINE] = integer_min(stride[DIM_LINE], stride[upload->spectators.item[i]]);
+}
+
+static void strides_at(const Program *program, int u, Side side, int at, int64_t *stride) {
+    const Upload *upload = &program->uploads[u];
+    const Pass *first = &program->passes[upload->first_pass];
+    int stored_at = side == SIDE_INPUT ? first->first : first[upload->pass_count - 1].end;
+    layout_carry(&program->tensors[u + (int)side], &program->steps, stored_at, at, stride);
+    complete_strides(&program->steps, upload, stride);
+}
+
+/* The dims of a tile: the spectators give way to its lines. */
+static Dims in_tile(const Upload *upload, const Dims *dims, const int64_t *stride) {
+    Dims tile = dims_without(dims, &upload->spectators);
+    dims_add(&tile, DIM_LINE);
+    dims_sort(&tile, stride);
+    return tile;
+}
+
+/* How far `dims`, in this order, continue a run of elements that lie `step` numbers apart. */
+static void measure_run(const Program *program, const Upload *upload, const Dims *dims,
+                        const int64_t *stride, int64_t step, int64_t *run, int64_t *lines) {
+    const int64_t *size = program->steps.size;
+    *run = *lines = 1;
+    for (int i = 0; i < dims->count && stride[dims->item[i]] <= *run * step; i++) {
+        if (dims->item[i] != DIM_LINE) {
+            *run *= size[dims->item[i]];
+            continue;
+        }
+        const Dims *spectators = &upload->spectators;
+        for (int s = 0; s < spectators->count && stride[spectators->item[s]] <= *run * *lines * step; s++)
+            *lines *= size[spectators->item[s]];
+        return;
+    }
+}
+
+static Access measure_access(const Program *program, int u, Side side, const Pass *pass,
+                             const int64_t *stride) {
+    const Upload *upload = &program->uploads[u];
+    const Problem *problem = &program->problem;
+    const Layout *tensor = &program->tensors[u + (int)side];
+    bool user = tensor->place != PLACE_WORKSPACE;
+    int64_t bytes = user ? precision_bytes(problem->precision) : problem_real_bytes(problem);
+    int64_t numbers = dims_product(&tensor->dims, program->steps.size) * (tensor->real ? 1 : 2);
+    Access access = {.line_bytes = integer_cover(numbers * bytes, upload->line_count)};
+
+    /* Paired reals count as one element. */
+    Dims all = pass->work;
+    if (pass->dim != DIM_LINE)
+        dims_add(&all, pass->dim);
+    dims_sort(&all, stride);
+    int64_t step = tensor->real || (user && problem->planar) ? 1 : 2;
+    if (tensor->real && stride[all.item[0]] == 2)
+        step = 2;
+    measure_run(program, upload, &pass->work, stride, step, &access.thread_run, &access.thread_lines);
+    measure_run(program, upload, &all, stride, step, &access.tile_run, &access.tile_lines);
+    access.thread_run *= step * bytes;
+    access.tile_run *= step * bytes;
+    return access;
+}
+
+static bool stays_in_place(const Steps *steps, const Pass *pass) {
+    for (int i = pass->first; i < pass->end; i++)
+        if (steps->item[i].takes.count)
+            return false;
+    return pass->real_result == pass[-1].real_result;
+}
+
+static void shape_passes(Program *program, int u, const int64_t *input_stride) {
+    const Steps *steps = &program->steps;
+    Upload *upload = &program->uploads[u];
+    int64_t stride[MAX_DIMS];
+    for (int p = 0; p < upload->pass_count; p++) {
+        Pass *pass = &program->passes[upload->first_pass + p];
+        strides_at(program, u, SIDE_OUTPUT, pass->push, stride);
+        pass->work = in_tile(upload, &pass->work, p ? stride : input_stride);
+        pass->line_work = dims_product(&pass->work, steps->size);
+        if (p + 1 == upload->pass_count)
+            break;
+        /* A copy writes its tile as it comes, which saves it from taking its index apart. */
+        bool copies_in = !p && steps->item[pass->core].kind == STEP_COPY && pass->push == pass->end;
+        strides_at(program, u, SIDE_OUTPUT, pass->end, stride);
+        pass->result = in_tile(upload, &pass->result, copies_in ? input_stride : stride);
+        pass->held = p && !stays_in_place(steps, pass);
+        int64_t elements = dims_product(&pass->result, steps->size);
+        upload->line_numbers = integer_max(upload->line_numbers,
+                                           integer_capped_product(elements, pass->real_result ? 1 : 2));
+    }
+}
+
+void tile_shape(Program *program, int u) {
+    const Steps *steps = &program->steps;
+    Upload *upload = &program->uploads[u];
+    const Pass *ends[] = {&program->passes[upload->first_pass],
+                          &program->passes[upload->first_pass + upload->pass_count - 1]};
+    int64_t stride[2][MAX_DIMS];
+    strides_at(program, u, SIDE_INPUT, ends[0]->core, stride[SIDE_INPUT]);
+    strides_at(program, u, SIDE_OUTPUT, ends[1]->push, stride[SIDE_OUTPUT]);
+    /* Lines follow the side on which they lie closer together. */
+    Side closer = stride[SIDE_OUTPUT][DIM_LINE] < stride[SIDE_INPUT][DIM_LINE] / 4 ? SIDE_OUTPUT : SIDE_INPUT;
+    dims_sort(&upload->spectators, stride[closer]);
+    upload->line_count = dims_product(&upload->spectators, steps->size);
+    shape_passes(program, u, stride[SIDE_INPUT]);
+    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+        upload->access[side] = measure_access(program, u, side, ends[side], stride[side]);
+    for (Aside *aside = program->asides; aside < program->asides + steps->aside_count; aside++)
+        if (!aside->global && aside->upload == u) {
+            aside->dims = in_tile(upload, &aside->dims, stride[SIDE_OUTPUT]);
+            aside->offset = upload->aside_numbers;
+            upload->aside_numbers += 4 * dims_product(&aside->dims, steps->size);
+        }
+}
+
+int64_t tile_shared_bytes(const Program *program, const Upload *upload) {
+    int64_t line = integer_round_up(upload->line_numbers, 2) + upload->aside_numbers;
+    return integer_capped_product(line, (int64_t)upload->recipe.lines * problem_real_bytes(&program->problem));
+}
+
+int64_t tile_blocks(const Upload *upload) {
+    return integer_cover(upload->line_count, upload->recipe.lines);
+}
+
+bool tile_fits(const Program *program, const Upload *upload, const Limits *limits, Error *error) {
+    const UploadRecipe *recipe = &upload->recipe;
+    if (recipe->threads > limits->threads)
+        return FAIL(error, HONE_INVALID, "%d threads are more than a block has", recipe->threads);
+    if (tile_shared_bytes(program, upload) > limits->shared)
+        return FAIL(error, HONE_INVALID, "a tile needs %" PRId64 " bytes of shared memory, and a block has %d",
+                    tile_shared_bytes(program, upload), limits->shared);
+    if (tile_blocks(upload) > integer_min(limits->blocks, limits->launch_threads / recipe->threads))
+        return FAIL(error, HONE_INVALID, "an upload has more blocks than a launch can take");
+    for (int p = 0; p < upload->pass_count; p++) {
+        const Pass *pass = &program->passes[upload->first_pass + p];
+        if (pass->held && integer_cover(pass->line_work * recipe->lines, recipe->threads) * pass->radix > MAX_HELD)
+            return FAIL(error, HONE_INVALID, "a thread would hold more than %d values", MAX_HELD);
+    }
+    return true;
+}

@@ -1,0 +1,63 @@
+#include "engine/verify/selftest.h"
+
+#include "engine/verify/trial.h"
+
+enum { WANTED_POINTS = 4096 };
+
+/* Cuts each launch down to the blocks that the first `items` of the slowest loop need, and returns
+ * the items that those blocks touch. That works where this loop is the slowest spectator. */
+static int64_t shorten(Executable *executable, const Program *program, int64_t items) {
+    const Problem *problem = &program->problem;
+    int64_t batch = problem->loop_rank ? problem->loops->length : 1;
+    Dim batch_dim = program->tensors->dims.item[problem->rank];
+    int64_t touched = items;
+    for (int u = 0; u < program->upload_count && items < batch; u++) {
+        const Upload *upload = &program->uploads[u];
+        Launch *launch = &executable->parts->uploads[u].signature.launch;
+        int64_t item_lines = upload->line_count / batch;
+        if (upload->spectators.item[upload->spectators.count - 1] == batch_dim)
+            launch->blocks = integer_cover(items * item_lines, upload->recipe.lines);
+        touched = integer_max(touched, integer_cover(launch->blocks * upload->recipe.lines, item_lines));
+    }
+    return integer_min(touched, batch);
+}
+
+static bool test_part(const Executable *whole, const Lowered *lowered, int part, const Request *asked, Error *error) {
+    const Program *program = &lowered->parts[part].program;
+    Executable executable = *whole;
+    executable.parts[0] = whole->parts[part];
+    executable.parts->repeats = executable.part_count = 1;
+    Request request = problem_request(&program->problem);
+    Lattice elements = expected_elements(&request, SIDE_OUTPUT);
+    Lattice all = expected_items(&request, SIDE_OUTPUT);
+    int64_t inner_items = lattice_size(&all) / request.batch;
+    int64_t items = integer_min(request.batch, integer_cover(WANTED_POINTS, lattice_size(&elements) * inner_items));
+    request.batch = shorten(&executable, program, items);
+    request.norm = asked->norm;
+    /* The normal form has no place for offsets, or for the scale of axes of length 1. */
+    request.input.offset = asked->input.offset;
+    request.output.offset = asked->output.offset;
+    long double gain = (long double)lowered->problem.scale / (long double)problem_normalise(&request).scale;
+
+    Trial trial;
+    Random random = {1};
+    Tally tally = {0};
+    bool ok = trial_open(&trial, whole->device, &request, 1, error);
+    for (int turn = 0; ok && turn < 64 && tally.numbers < WANTED_POINTS; turn++) {
+        ok = trial_draw(&trial, &random, items * inner_items, error);
+        for (ExpectedValue *item = trial.expected.items; item < trial.expected.items + trial.expected.count; item++)
+            item->value = (Exact){item->value.re * gain, item->value.im * gain};
+        ok = ok && trial_send(&trial, error) && trial_run(&trial, &executable, error) && trial_fetch(&trial, &tally, error);
+        if (!trial.expected.whole)
+            break;
+    }
+    trial_close(&trial);
+    return ok && accuracy_check(accuracy_of(&tally), &request, error);
+}
+
+bool selftest_run(const Executable *executable, const Lowered *lowered, const Request *request, Error *error) {
+    for (int part = 0; part < lowered->part_count; part++)
+        if (!test_part(executable, lowered, part, request, error))
+            return false;
+    return true;
+}

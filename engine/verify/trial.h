@@ -1,0 +1,48 @@
+/* A request's buffers on a device, with random input, guard zones and a copy on the host. */
+#pragma once
+
+#include "engine/executable.h"
+#include "engine/verify/expected.h"
+
+/* Every byte of an output that is out of place starts as this: a huge number in any precision. */
+enum { TRIAL_POISON = 0x7b };
+
+/* Buffers are a whole number of these, in numbers. */
+enum { TRIAL_GRAIN = 2048 };
+
+/* A buffer is a guard zone, and then each plane followed by another. In place there is one. */
+typedef struct {
+    const Device *device;
+    Request request;
+    int threads; /* for the host's work */
+    int64_t plane[2];  /* by Side: numbers from one plane to the next */
+    size_t bytes[2];   /* by Side */
+    void *memory[2];   /* by Side */
+    char *input;       /* as it was sent */
+    char *output;      /* as it was last fetched */
+    void *workspace;
+    size_t workspace_bytes;
+    Expected expected;
+} Trial;
+
+/* `trial` must be closed whatever the result. */
+bool trial_open(Trial *trial, const Device *device, const Request *request, int threads, Error *error);
+void trial_close(Trial *trial);
+
+/* Draws an input, and computes what to expect of at most the first `items`. */
+bool trial_draw(Trial *trial, Random *random, int64_t items, Error *error);
+
+/* Sends the input, and poisons the output. */
+bool trial_send(const Trial *trial, Error *error);
+bool trial_poison(const Trial *trial, Error *error);
+
+/* Makes sure that the workspace has this size. */
+bool trial_reserve(Trial *trial, size_t bytes, Error *error);
+
+hone_buffers trial_buffers(const Trial *trial);
+bool trial_run(Trial *trial, const Executable *executable, Error *error);
+
+/* Fetches the output, and adds its errors to `tally` unless that is NULL. */
+bool trial_fetch(Trial *trial, Tally *tally, Error *error);
+
+HostSide trial_host(const Trial *trial, Side side, char *buffer);

@@ -1,0 +1,131 @@
+#include "tests/cases.h"
+
+#include "base/array.h"
+#include "engine/plan/propose.h"
+#include "tests/interpreter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const Driver *const *cases_drivers(void) {
+    static const Driver *const drivers[] = {&driver_interpreter,
+#ifdef HONE_WITH_CUDA
+                                            &driver_cuda,
+#endif
+                                            &driver_opencl, NULL};
+    return drivers;
+}
+
+/* Spread evenly over the logarithm, and half of the time smooth. */
+static int64_t random_length(Random *random, int64_t most) {
+    int64_t n = (int64_t)pow((double)most + 1, sqrt(random_unit(random)));
+    for (bool smooth = random_chance(random, 0.5); smooth && integer_greatest_prime(n) > 13;)
+        n--;
+    return n;
+}
+
+/* Nested in a random order, with random gaps. An input may overlap itself. */
+static void random_layout(Random *random, Request *request, Side side) {
+    hone_layout *layout = side == SIDE_INPUT ? &request->input : &request->output;
+    int order[HONE_MAX_RANK + 1] = {0};
+    bool shuffled = random_chance(random, 0.4);
+    for (int i = 0; i <= request->rank; i++) {
+        int64_t other = shuffled ? random_below(random, i + 1) : i;
+        order[i] = order[other];
+        order[other] = request->rank - 1 - i; /* -1 is the batch */
+    }
+    int64_t stride = random_chance(random, 0.7) ? 1 : 2 + random_below(random, 2);
+    for (int i = 0; i <= request->rank; i++) {
+        *(order[i] < 0 ? &layout->distance : &layout->stride[order[i]]) = stride;
+        stride *= order[i] < 0 ? request->batch : request_length(request, side, order[i]);
+        stride += random_chance(random, 0.3) ? random_below(random, 4) : 0;
+    }
+    if (side == SIDE_INPUT && !request->inplace && random_chance(random, 0.15))
+        layout->distance = 1 + random_below(random, layout->distance);
+}
+
+static void random_shape(Random *random, Request *request, int64_t points) {
+    static const int ranks[] = {1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 6, 8};
+    request->rank = ranks[random_below(random, COUNT(ranks))];
+    request->batch = random_chance(random, 0.3) ? 1 : random_length(random, 12);
+    points = integer_max(points / request->batch, 2);
+    int first = (int)random_below(random, request->rank);
+    for (int i = 0; i < request->rank; i++) {
+        int axis = (first + i) % request->rank;
+        double share = fmin(1, 1.6 / (request->rank - i));
+        request->length[axis] = random_length(random, (int64_t)pow((double)points, share) + 1);
+        points = integer_max(points / request->length[axis], 1);
+        request->axis_kind[axis] = (hone_kind)(HONE_DCT1 + random_below(random, 8));
+    }
+    request->axes = (1U << request->rank) - 1;
+    if (random_chance(random, 0.25))
+        request->axes = 1 + (unsigned)random_below(random, request->axes);
+}
+
+Request cases_random_request(Random *random, int64_t points, bool f64) {
+    static const hone_kind kinds[] = {HONE_C2C, HONE_C2C, HONE_R2C, HONE_C2R, HONE_PER_AXIS, HONE_PER_AXIS};
+    Request complete;
+    Request request;
+    do {
+        request = (Request){.kind = kinds[random_below(random, COUNT(kinds))]};
+        random_shape(random, &request, points);
+        request.precision = random_chance(random, 0.12) ? HONE_F16 : f64 && random_chance(random, 0.4) ? HONE_F64 : HONE_F32;
+        request.norm = random_chance(random, 0.6) ? HONE_NORM_NONE : (hone_norm)random_below(random, 3);
+        request.inverse = request.kind == HONE_C2C && random_chance(random, 0.5);
+        request.inplace = random_chance(random, 0.35);
+        request.planar = random_chance(random, 0.15);
+        request.unaligned = random_chance(random, 0.1);
+        request.destroy_input = random_chance(random, 0.2);
+        for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+            if (random_chance(random, 0.3))
+                random_layout(random, &request, side);
+        request.input.offset = random_chance(random, 0.15) ? random_below(random, 8) : 0;
+        request.output.offset = random_chance(random, 0.15) ? random_below(random, 8) : 0;
+        if (request.inplace && random_chance(random, 0.5))
+            request.output = request.input;
+    } while (!request_complete(&request, &complete, NULL));
+    return complete;
+}
+
+Limits cases_random_limits(Random *random, const Device *device) {
+    static const int shared[] = {4 << 10, 16 << 10, 32 << 10, 48 << 10, 1 << 20};
+    static const int threads[] = {32, 64, 256, 1024};
+    Limits limits = device->limits;
+    limits.shared = (int)integer_min(limits.shared, shared[random_below(random, COUNT(shared))]);
+    limits.threads = (int)integer_min(limits.threads, threads[random_below(random, COUNT(threads))]);
+    return limits;
+}
+
+static bool keeps_limits(const Executable *executable, const Limits *limits, Error *error) {
+    for (int u = 0; u < executable->upload_count; u++) {
+        const Launch *launch = &executable->parts->uploads[u].signature.launch;
+        if (launch->shared_bytes > limits->shared || launch->threads > limits->threads)
+            return FAIL(error, HONE_WRONG_RESULT, "a kernel exceeds the limits");
+    }
+    return true;
+}
+
+bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
+                 Difference *difference, Error *error) {
+    Problem problem = problem_normalise(request);
+    Lowered *lowered = malloc(sizeof *lowered);
+    Executable executable = {0};
+    Recipe recipe = {0};
+    Accuracy accuracy;
+    bool ok = (lowered || FAIL_MEMORY(error)) &&
+              (random ? propose_random(&problem, limits, random, &recipe, lowered, error)
+                      : propose_default(&problem, limits, NULL, &recipe, lowered, error)) &&
+              executable_load(&executable, device, lowered, (Stores){0}, error) &&
+              keeps_limits(&executable, limits, error) &&
+              check_executable(&executable, request, limits, difference, &accuracy, error);
+    if (!ok) {
+        Text described = {0};
+        recipe_describe(&recipe, &described);
+        error_set(error, error->status, "%s (%d bytes, %d threads): %s\n  %s", spelling_format(request).text,
+                  limits->shared, limits->threads, ((Error[]){*error})->message, text_string(&described));
+        text_free(&described);
+    }
+    executable_free(&executable);
+    free(lowered);
+    return ok;
+}

@@ -1,0 +1,18 @@
+/* Seeded random problems, and running one problem on a device. */
+#pragma once
+
+#include "check/check.h"
+
+/* The drivers of the build, after the interpreter. */
+const Driver *const *cases_drivers(void);
+
+/* A complete request of any kind, rank, layout and precision, of up to about `points` values. */
+Request cases_random_request(Random *random, int64_t points, bool f64);
+
+/* The device's limits, or at random smaller ones. */
+Limits cases_random_limits(Random *random, const Device *device);
+
+/* Checks a request under the heuristic's recipe, or under a random one. A failure's message names
+ * the problem, the limits and the recipe. */
+bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
+                 Difference *difference, Error *error);

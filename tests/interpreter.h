@@ -1,0 +1,10 @@
+/* A third driver, which runs a kernel's IR on the host, all threads of a block in step. It needs no
+ * device and no compiler, and fails on what a GPU would let pass: races in shared or global memory,
+ * reads of memory that nothing wrote, accesses out of range or misaligned, and integers that leave
+ * the range that the generator claimed for them. */
+#pragma once
+
+#include "engine/driver/driver.h"
+
+/* Device 0 has an H100's limits, and device 1 is another model, small and without f64. */
+extern const Driver driver_interpreter;

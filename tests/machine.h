@@ -1,0 +1,24 @@
+/* The interpreter's memory and its execution of one kernel. */
+#pragma once
+
+#include "engine/driver/driver.h"
+
+/* Who touched a value since the last barrier, or in this launch. */
+typedef struct {
+    uint32_t epoch; /* of `writer` and `reader` */
+    uint32_t writer, reader;
+    bool written; /* ever */
+} Shadow;
+
+/* One shadow stands for every two bytes. */
+typedef struct {
+    size_t bytes;
+    char *data;
+    Shadow *shadows;
+    uint32_t launches;
+} Memory;
+
+bool memory_create(Memory *memory, size_t bytes);
+void memory_free(Memory *memory);
+
+bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *error);

@@ -1,0 +1,132 @@
+#include "wisdom/shelf.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct Book {
+    struct Book *next;
+    struct stat status; /* when it was read */
+    Document document;
+    Error error;
+    char path[]; /* empty for an import */
+} Book;
+
+static struct {
+    pthread_mutex_t lock;
+    Book *books;
+} shelf = {PTHREAD_MUTEX_INITIALIZER, NULL};
+
+static Book *add_book(const char *path) {
+    size_t size = strlen(path) + 1;
+    Book *book = calloc(1, sizeof *book + size);
+    if (book) {
+        memcpy(book->path, path, size);
+        book->next = shelf.books;
+        shelf.books = book;
+    }
+    return book;
+}
+
+/* Writers replace files, so a change shows in the inode; the times cover editors. */
+static bool is_unchanged(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+static const Book *current_book(const char *path, const struct stat *status) {
+    Book *book = shelf.books;
+    while (book && strcmp(book->path, path) != 0)
+        book = book->next;
+    if (book && is_unchanged(&book->status, status) && book->error.status != HONE_NO_MEMORY)
+        return book;
+    if (!book && !(book = add_book(path)))
+        return NULL;
+    book->status = *status;
+    book->error.status = HONE_OK;
+    document_free(&book->document);
+    if (!document_read(&book->document, path, &book->error))
+        document_free(&book->document);
+    return book;
+}
+
+static bool visit_file(const char *path, const Identity *identity, Visit *visit, void *context) {
+    struct stat status;
+    Error error;
+    if (stat(path, &status) != 0) {
+        error_set(&error, HONE_FILE_ERROR, "cannot read %s: %s", path, strerror(errno));
+        return errno != ENOENT && errno != ENOTDIR && visit(NULL, path, error.message, context);
+    }
+    const Book *book = current_book(path, &status);
+    if (!book || book->error.status)
+        return visit(NULL, path, book ? book->error.message : "out of host memory", context);
+    if (identity_equal(&book->document.identity, identity))
+        return visit(&book->document, path, NULL, context);
+    error_set(&error, HONE_FILE_ERROR, "%s is for another device", path);
+    return visit(NULL, NULL, error.message, context);
+}
+
+void shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context) {
+    pthread_mutex_lock(&shelf.lock);
+    bool done = false;
+    for (const Book *book = shelf.books; book && !done; book = book->next)
+        done = !*book->path && identity_equal(&book->document.identity, identity) &&
+               visit(&book->document, "imported wisdom", NULL, context);
+    for (int i = 0; i < 2 * folders->count && !done; i++) {
+        char path[PATH_MAX];
+        folder_path(folders_at(folders, i / 2), identity, i % 2 == 0, path);
+        done = visit_file(path, identity, visit, context);
+    }
+    pthread_mutex_unlock(&shelf.lock);
+}
+
+typedef struct {
+    Document all;
+    Error *error;
+    bool ok;
+} Export;
+
+static bool collect(const Document *document, const char *source, const char *reason, void *context) {
+    (void)source;
+    (void)reason;
+    Export *export = context;
+    size_t taken = 0;
+    export->ok = !document || document_merge(&export->all, document, MERGE_NEW, &taken, export->error);
+    return !export->ok;
+}
+
+bool shelf_export(const Folders *folders, const Identity *identity, Text *text, Error *error) {
+    Export export = {.error = error};
+    export.ok = document_create(&export.all, identity, error);
+    if (export.ok)
+        shelf_visit(folders, identity, collect, &export);
+    bool ok = export.ok && document_print(&export.all, text, error);
+    document_free(&export.all);
+    return ok;
+}
+
+bool shelf_import(const char *text, size_t length, Error *error) {
+    pthread_mutex_lock(&shelf.lock); /* also for cJSON, whose parser sets a global */
+    Document document;
+    bool ok = document_parse(&document, text, length, error) || FAIL_IN(error, "imported wisdom");
+    Book *book = ok ? add_book("") : NULL;
+    if (book)
+        book->document = document;
+    else
+        document_free(&document);
+    pthread_mutex_unlock(&shelf.lock);
+    return ok && (book || FAIL_MEMORY(error));
+}
+
+void shelf_clear(void) {
+    pthread_mutex_lock(&shelf.lock);
+    while (shelf.books) {
+        Book *book = shelf.books;
+        shelf.books = book->next;
+        document_free(&book->document);
+        free(book);
+    }
+    pthread_mutex_unlock(&shelf.lock);
+}
