@@ -82,6 +82,10 @@ endif()
 add_library(hone_tools STATIC ${tool_sources})
 target_link_libraries(hone_tools PUBLIC hone_engine found::hwloc $<$<BOOL:${CUDAToolkit_FOUND}>:CUDA::cufft>)
 
+add_executable(program cli/main.c)
+target_link_libraries(program PRIVATE hone_tools)
+set_target_properties(program PROPERTIES OUTPUT_NAME honefft)
+
 if(HONE_TESTS)
   enable_testing()
   add_subdirectory(tests)

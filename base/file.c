@@ -31,6 +31,17 @@ bool file_read(const char *path, size_t limit, Text *contents, Error *error) {
     return ok && (!contents->failed || FAIL_MEMORY(error));
 }
 
+bool file_read_text(const char *path, size_t limit, Text *contents, Error *error) {
+    if (!file_read(path, limit, contents, error))
+        return false;
+    if (strncmp(contents->data, "\xef\xbb\xbf", 3) == 0) {
+        contents->length -= 3;
+        memmove(contents->data, contents->data + 3, contents->length + 1);
+    }
+    return strlen(contents->data) == contents->length ||
+           FAIL(error, HONE_FILE_ERROR, "%s has zero bytes, as UTF-16 does: save it as UTF-8 text", path);
+}
+
 static bool write_all(const char *path, bool fresh, const void *bytes, size_t count) {
     FILE *file = fopen(path, fresh ? "wbxe" : "wbe");
     if (!file)
@@ -83,4 +94,19 @@ int file_lock(const char *path, Error *error) {
     if (file >= 0)
         close(file);
     return -1;
+}
+
+bool file_write(int file, const char *path, const void *bytes, size_t count, Error *error) {
+    for (ssize_t done = 0; count; count -= (size_t)done, bytes = (const char *)bytes + done)
+        if ((done = write(file, bytes, count)) < 0)
+            return fail_errno(error, "write", path);
+    return true;
+}
+
+bool file_append(const char *path, const void *bytes, size_t count, Error *error) {
+    int file = file_lock(path, error);
+    bool ok = file >= 0 && file_write(file, path, bytes, count, error);
+    if (file >= 0)
+        close(file);
+    return ok;
 }

@@ -108,6 +108,11 @@ bool text_to_integer(const char *string, int64_t *value) {
     return text_scan_integer(&string, value) && !*string;
 }
 
+const char *text_setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
 uint64_t text_hash(uint64_t hash, const void *bytes, size_t count) {
     for (size_t i = 0; i < count; i++)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);

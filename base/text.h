@@ -35,6 +35,9 @@ bool text_scan_integer(const char **cursor, int64_t *value);
 /* Reads a string that is all decimal digits. */
 bool text_to_integer(const char *string, int64_t *value);
 
+/* An environment variable, or NULL if it is unset or empty. */
+const char *text_setting(const char *name);
+
 /* Continues a 64-bit FNV-1a hash that started at TEXT_HASH_START. */
 #define TEXT_HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t text_hash(uint64_t hash, const void *bytes, size_t count);

@@ -9,6 +9,8 @@
 /* Below this size a sample has several executions, so that events do not dominate it. */
 enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
 
+enum { MEDIAN_SAMPLES = 5 };
+
 bool course_open(Course *course, const Device *device, const Request *request, Difference *difference, Error *error) {
     Trial *trial = &course->trial;
     Problem problem = problem_normalise(request);
@@ -98,6 +100,22 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
     bool ok = course_restore(course, error) && device->driver->time(device, repeat, &repeated, microseconds, error);
     *microseconds /= course->repeats;
     return ok;
+}
+
+bool course_time_median(const Course *course, Work *work, void *context, double cutoff, double *microseconds, Error *error) {
+    double samples[MEDIAN_SAMPLES];
+    int count = 0;
+    do {
+        if (!course_time(course, work, context, &samples[count++], error))
+            return false;
+    } while (count < MEDIAN_SAMPLES && *samples <= cutoff);
+    *microseconds = course_median(samples, count);
+    return true;
+}
+
+bool course_execute(void *context, Error *error) {
+    const Runner *runner = context;
+    return trial_run(&runner->course->trial, runner->executable, error);
 }
 
 bool course_copy(void *context, Error *error) {

@@ -30,6 +30,17 @@ bool course_compare(Course *course, const Executable *executable, Accuracy *accu
 /* Microseconds for one execution of `work`, from one sample on fresh input. */
 bool course_time(const Course *course, Work *work, void *context, double *microseconds, Error *error);
 
+/* The median of a few samples, or the first alone if that is above `cutoff`. */
+bool course_time_median(const Course *course, Work *work, void *context, double cutoff, double *microseconds, Error *error);
+
+typedef struct {
+    Course *course;
+    const Executable *executable;
+} Runner;
+
+/* A Work that runs an executable. Its context is a Runner. */
+bool course_execute(void *context, Error *error);
+
 /* The yardstick: a Work that copies as many bytes as the transform moves. Its context is a Course. */
 bool course_copy(void *context, Error *error);
 

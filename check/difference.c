@@ -60,7 +60,7 @@ static bool load(Difference *difference, const Device *device, hone_precision pr
     bool ok = ir_start(&ir, precision == HONE_F64 ? IR_DOUBLE : IR_FLOAT, threads, INT32_MAX, error);
     if (ok)
         generate(&ir, kernel_storage_type(precision));
-    *difference = (Difference){.device = device, .precision = precision,
+    *difference = (Difference){.device = *device, .precision = precision,
                                .launch = {threads, 2 * threads * ir_type_bytes(ir.real_type), 0}};
     ok = ok && ir_finish(&ir, error) && device->driver->compile(device, &ir, &binary, error) &&
          device->driver->load(device, &binary, &difference->launch, &difference->function, error);
@@ -101,7 +101,7 @@ bool difference_measure(Difference *difference, const Trial *trial, void *got, v
 
 void difference_free(Difference *difference) {
     if (difference->function)
-        difference->device->driver->unload(difference->device, difference->function);
-    device_release(difference->device, difference->sums);
+        difference->device.driver->unload(&difference->device, difference->function);
+    device_release(&difference->device, difference->sums);
     *difference = (Difference){0};
 }

@@ -5,7 +5,7 @@
 
 /* Starts as {0}, and is loaded at its first use. */
 typedef struct {
-    const Device *device;
+    Device device; /* a copy, since the first plan's may not last */
     hone_precision precision;
     void *function;
     Launch launch;

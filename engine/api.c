@@ -101,9 +101,11 @@ hone_status hone_wisdom_export(hone_queue queue, const hone_options *options, ch
         return conclude(false, &cause, error);
     device.driver->close(&device);
     Folders folders;
+    Document all = {0};
     Text exported = {0};
     bool ok = folders_list(&folders, options ? options->wisdom : NULL, &cause) &&
-              shelf_export(&folders, &device.identity, &exported, &cause);
+              shelf_collect(&folders, &device.identity, &all, &cause) && document_print(&all, &exported, &cause);
+    document_free(&all);
     folders_free(&folders);
     if (!ok)
         text_free(&exported);

@@ -2,6 +2,7 @@
 
 #include "engine/plan/propose.h"
 #include "engine/plan/similar.h"
+#include "wisdom/misses.h"
 #include "wisdom/shelf.h"
 
 #include <math.h>
@@ -61,8 +62,6 @@ static bool has_same_limits(const Entry *a, const Entry *b) {
 static void take(Search *search, hone_origin origin, const Entry *entry, const char *source) {
     Decision *decision = search->decision;
     decision->origin = origin;
-    decision->time_ns = origin == HONE_ORIGIN_WISDOM ? entry->time_ns : 0;
-    decision->same_limits = has_same_limits(entry, &search->key);
     snprintf(decision->compiler, sizeof decision->compiler, "%s", entry->compiler);
     snprintf(decision->reason, sizeof decision->reason, "the entry for %.300s in %.500s", entry->problem, source);
 }
@@ -159,4 +158,20 @@ bool decision_check_size(const Device *device, const Request *request, Error *er
     return bytes <= device->memory ||
            FAIL(error, HONE_NO_MEMORY, "the data takes %lld MiB, which exceeds the %lld MiB of memory of %s",
                 bytes >> 20, (long long)device->memory >> 20, device->identity.name);
+}
+
+const char *decision_origin_name(hone_origin origin) {
+    static const char *const names[] = {"default", "similar", "wisdom"};
+    return names[origin];
+}
+
+void decision_record(Decision *decision, const Request *request, bool with_wisdom) {
+    const char *misses = text_setting("HONEFFT_MISSES");
+    const char *log = text_setting("HONEFFT_LOG");
+    Problem problem = problem_normalise(request);
+    Error failure;
+    if (misses && with_wisdom && decision->origin != HONE_ORIGIN_WISDOM && !misses_add(misses, problem_key(&problem).text, &failure))
+        text_extend(decision->reason, sizeof decision->reason, "; %s", failure.message);
+    if (log && strcmp(log, "0") != 0)
+        fprintf(stderr, "honefft: %s: %s: %s\n", spelling_format(request).text, decision_origin_name(decision->origin), decision->reason);
 }

@@ -11,8 +11,6 @@ typedef struct {
     char reason[1024];
     char trouble[512]; /* the first file or entry that could not be used, if any */
     char compiler[64]; /* that the recipe was validated with */
-    int64_t time_ns;   /* of an exact entry */
-    bool same_limits;  /* that entry was tuned under the same --max-shared and --max-threads */
 } Decision;
 
 /* The device's limits as the options lower them. */
@@ -31,3 +29,8 @@ bool decision_lower_entry(const Entry *entry, const Problem *problem, const Limi
 
 /* Refuses a request whose buffers the device cannot hold, before any time is spent on it. */
 bool decision_check_size(const Device *device, const Request *request, Error *error);
+
+/* Writes the log line and the miss, where HONEFFT_LOG and HONEFFT_MISSES ask for them. */
+void decision_record(Decision *decision, const Request *request, bool with_wisdom);
+
+const char *decision_origin_name(hone_origin origin);

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_IMAGE_BYTES = 256 << 20 };
-
 /* A packed image is this header, the key, the tables' descriptions and the binary. */
 typedef struct {
     uint64_t checksum; /* of all that follows */
@@ -158,7 +156,7 @@ bool image_read(Image *image, const Subject *subject, const char *folder, Error 
     if (access(path, F_OK) != 0)
         return FAIL(error, HONE_OK, "no kernel is stored");
     Text packed = {0};
-    bool ok = file_read(path, MAX_IMAGE_BYTES, &packed, error) &&
+    bool ok = file_read(path, IMAGE_MAX_BYTES, &packed, error) &&
               (image_unpack(image, subject, &packed, error) || FAIL_IN(error, "%s", path));
     text_free(&packed);
     return ok;

@@ -51,6 +51,7 @@ bool image_unpack(Image *image, const Subject *subject, const Text *packed, Erro
 
 /* Packed images are stored in this part of a wisdom folder or cache, under their names. */
 #define IMAGE_FOLDER "kernels"
+enum { IMAGE_MAX_BYTES = 256 << 20 };
 void image_path(const Subject *subject, const char *folder, char path[PATH_MAX]);
 
 /* Reading one that does not exist fails with the status HONE_OK. */

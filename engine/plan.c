@@ -1,28 +1,16 @@
 #include "engine/plan.h"
 
 #include "engine/verify/selftest.h"
-#include "wisdom/misses.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char *plan_origin_name(hone_origin origin) {
-    static const char *const names[] = {"default", "similar", "wisdom"};
-    return names[origin];
-}
-
-/* An environment variable, unless it is empty. */
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool load(Plan *plan, const Lowered *lowered, const Folders *folders, Error *error) {
     const Decision *decision = &plan->decision;
     Executable *executable = &plan->executable;
     Text packed[MAX_KERNELS] = {{0}};
-    const char *cache = setting("HONEFFT_CACHE");
+    const char *cache = text_setting("HONEFFT_CACHE");
     bool ok = executable_load(executable, &plan->device, lowered, (Stores){folders, cache, cache ? packed : NULL}, error);
     if (ok && executable->compiled && decision->origin != HONE_ORIGIN_DEFAULT &&
         strcmp(decision->compiler, plan->device.compiler) != 0) {
@@ -54,18 +42,6 @@ static bool fall_back(Plan *plan, Lowered *lowered, Error *error) {
     return load(plan, lowered, NULL, error);
 }
 
-static void record(Plan *plan, const Problem *problem, bool with_wisdom) {
-    const char *misses = setting("HONEFFT_MISSES");
-    const char *log = setting("HONEFFT_LOG");
-    Error failure;
-    if (misses && with_wisdom && plan->decision.origin != HONE_ORIGIN_WISDOM &&
-        !misses_add(misses, problem_key(problem).text, &failure))
-        text_extend(plan->decision.reason, sizeof plan->decision.reason, "; %s", failure.message);
-    if (log && strcmp(log, "0") != 0)
-        fprintf(stderr, "honefft: %s: %s: %s; kernels compiled: %d\n", spelling_format(&plan->request).text,
-                plan_origin_name(plan->decision.origin), plan->decision.reason, plan->executable.compiled);
-}
-
 static bool prepare(Plan *plan, const hone_options *options, const Folders *folders, Lowered *lowered, Error *error) {
     Problem problem = problem_normalise(&plan->request);
     Limits limits;
@@ -76,7 +52,8 @@ static bool prepare(Plan *plan, const hone_options *options, const Folders *fold
     if (!load(plan, lowered, folders, error) &&
         (plan->decision.origin == HONE_ORIGIN_DEFAULT || !fall_back(plan, lowered, error)))
         return false;
-    record(plan, &problem, folders);
+    text_extend(plan->decision.reason, sizeof plan->decision.reason, "; kernels compiled: %d", plan->executable.compiled);
+    decision_record(&plan->decision, &plan->request, folders);
     plan->recipe = lowered->recipe;
     plan->info = (hone_plan_info){.origin = plan->decision.origin,
                                   .reason = plan->decision.reason,

@@ -33,5 +33,3 @@ void plan_destroy(Plan *plan);
 /* Checks the buffers and launches. (execute.c) */
 bool plan_execute(const Plan *plan, void *queue, const hone_buffers *buffers, Error *error);
 Demand plan_demand(const Request *request, Side side);
-
-const char *plan_origin_name(hone_origin origin);

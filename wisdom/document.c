@@ -91,7 +91,7 @@ bool document_parse(Document *document, const char *text, size_t length, Error *
 bool document_read(Document *document, const char *path, Error *error) {
     Text text = {0};
     *document = (Document){0};
-    bool ok = file_read(path, WISDOM_MAX_BYTES, &text, error) &&
+    bool ok = file_read_text(path, WISDOM_MAX_BYTES, &text, error) &&
               (document_parse(document, text.data, text.length, error) || FAIL_IN(error, "%s", path));
     text_free(&text);
     return ok;

@@ -28,6 +28,7 @@ static void add_list(Folders *folders, const char *list) {
 bool folders_list(Folders *folders, const char *given, Error *error) {
     *folders = (Folders){0};
     add_list(folders, given);
+    folders->given_count = folders->count;
     add_list(folders, getenv("HONEFFT_WISDOM"));
     const char *data = getenv("XDG_DATA_HOME");
     const char *home = getenv("HOME");

@@ -10,6 +10,7 @@ enum { MAX_FOLDERS = 32 };
 typedef struct {
     Text names; /* each ends with a zero byte */
     int count;
+    int given_count;    /* from the caller */
     int writable_count; /* all but the installed wisdom */
     size_t start[MAX_FOLDERS];
 } Folders;

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,9 +18,7 @@ bool misses_add(const char *path, const char *problem, Error *error) {
     bool ok = file_read(path, MAX_MISSES_BYTES, &known, error) && (!line.failed || FAIL_MEMORY(error));
     if (ok && !strstr(known.data, line.data)) {
         size_t skipped = known.data[known.length - 1] == '\n';
-        size_t count = line.length - skipped;
-        ok = write(file, line.data + skipped, count) == (ssize_t)count ||
-             FAIL(error, HONE_FILE_ERROR, "cannot write %s: %s", path, strerror(errno));
+        ok = file_write(file, path, line.data + skipped, line.length - skipped, error);
     }
     text_free(&known);
     text_free(&line);

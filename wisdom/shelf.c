@@ -83,28 +83,25 @@ void shelf_visit(const Folders *folders, const Identity *identity, Visit *visit,
 }
 
 typedef struct {
-    Document all;
+    Document *all;
     Error *error;
     bool ok;
-} Export;
+} Collection;
 
 static bool collect(const Document *document, const char *source, const char *reason, void *context) {
     (void)source;
     (void)reason;
-    Export *export = context;
+    Collection *collection = context;
     size_t taken = 0;
-    export->ok = !document || document_merge(&export->all, document, MERGE_NEW, &taken, export->error);
-    return !export->ok;
+    collection->ok = !document || document_merge(collection->all, document, MERGE_NEW, &taken, collection->error);
+    return !collection->ok;
 }
 
-bool shelf_export(const Folders *folders, const Identity *identity, Text *text, Error *error) {
-    Export export = {.error = error};
-    export.ok = document_create(&export.all, identity, error);
-    if (export.ok)
-        shelf_visit(folders, identity, collect, &export);
-    bool ok = export.ok && document_print(&export.all, text, error);
-    document_free(&export.all);
-    return ok;
+bool shelf_collect(const Folders *folders, const Identity *identity, Document *all, Error *error) {
+    Collection collection = {all, error, document_create(all, identity, error)};
+    if (collection.ok)
+        shelf_visit(folders, identity, collect, &collection);
+    return collection.ok;
 }
 
 bool shelf_import(const char *text, size_t length, Error *error) {

@@ -12,8 +12,8 @@ typedef bool Visit(const Document *document, const char *source, const char *rea
 /* Visits imported wisdom, and then each folder's. */
 void shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context);
 
-/* Appends one document with the entries that a visit would find first. */
-bool shelf_export(const Folders *folders, const Identity *identity, Text *text, Error *error);
+/* Makes one document of the entries that a visit finds first. It must be freed whatever the result. */
+bool shelf_collect(const Folders *folders, const Identity *identity, Document *all, Error *error);
 
 /* Keeps a document for the rest of the process, ahead of all files and earlier imports. */
 bool shelf_import(const char *text, size_t length, Error *error);

@@ -50,6 +50,13 @@ int64_t request_length(const Request *request, Side side, int axis) {
     return halved ? request->length[axis] / 2 + 1 : request->length[axis];
 }
 
+int64_t request_points(const Request *request) {
+    int64_t points = 1;
+    for (int axis = 0; axis < request->rank; axis++)
+        points *= request_transforms(request, axis) ? request->length[axis] : 1;
+    return points;
+}
+
 const hone_layout *request_layout(const Request *request, Side side) {
     return side == SIDE_INPUT ? &request->input : &request->output;
 }

@@ -20,6 +20,7 @@ bool request_complete(const Request *given, Request *complete, Error *error);
 bool request_transforms(const Request *request, int axis);
 int request_halved_axis(const Request *request); /* -1 if there is none */
 int64_t request_length(const Request *request, Side side, int axis);
+int64_t request_points(const Request *request); /* in one transform */
 const hone_layout *request_layout(const Request *request, Side side);
 void request_dense_strides(const Request *request, Side side, int64_t *stride);
 int64_t request_dense_distance(const Request *request, Side side);

@@ -145,16 +145,9 @@ static bool transform(Job *job, int threads, Error *error) {
     return ok;
 }
 
-static int64_t points_of(const Request *request) {
-    int64_t points = 1;
-    for (int axis = 0; axis < request->rank; axis++)
-        points *= request_transforms(request, axis) ? request->length[axis] : 1;
-    return points;
-}
-
 static void choose_bins(Job *job, Random *random) {
     const Request *request = job->request;
-    int64_t points = points_of(request);
+    int64_t points = request_points(request);
     job->sampled = -1;
     for (int axis = 0; axis < request->rank; axis++) {
         job->length[axis] = request_transforms(request, axis) ? request_length(request, SIDE_INPUT, axis) : 1;
@@ -172,13 +165,13 @@ static void choose_bins(Job *job, Random *random) {
 }
 
 static int64_t most_items(const Request *request) {
-    int64_t points = points_of(request);
+    int64_t points = request_points(request);
     return integer_max(SAMPLED_POINTS / points, points > 1 << 22 ? 2 : 3);
 }
 
 bool expected_is_whole(const Request *request) {
     Lattice items = expected_items(request, SIDE_INPUT);
-    return points_of(request) <= WHOLE_POINTS && lattice_size(&items) <= most_items(request);
+    return request_points(request) <= WHOLE_POINTS && lattice_size(&items) <= most_items(request);
 }
 
 static bool choose_items(Job *job, int64_t available, Random *random, Error *error) {
@@ -239,7 +232,7 @@ Accuracy accuracy_of(const Tally *tally) {
 }
 
 Accuracy accuracy_limit(const Request *request) {
-    double points = (double)points_of(request);
+    double points = (double)request_points(request);
     const double max[] = {[HONE_F32] = 2e-6 + 5e-7 * log10(points), [HONE_F64] = 5e-15 + 5e-16 * log10(points), [HONE_F16] = 2e-3};
     return (Accuracy){2.5 * number_roundoff(request->precision) * sqrt(log2(2 * points)), max[request->precision]};
 }

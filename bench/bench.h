@@ -1,0 +1,16 @@
+/* The benchmark. All libraries run in one process on the same buffers, their samples interleaved,
+ * and each one's output is checked. */
+#pragma once
+
+#include "engine/driver/driver.h"
+#include "engine/plan/request.h"
+
+typedef struct {
+    const Device *device; /* open */
+    hone_options options;
+    const char *against; /* peers, separated by commas; may be NULL */
+    const char *csv;     /* may be NULL */
+} Bench;
+
+/* Prints a table. A problem that fails does not stop the others. */
+bool bench_run(const Bench *bench, const Request *requests, size_t count, Error *error);
