@@ -173,7 +173,8 @@ static void close_device(Device *device) {
 
 static bool build(const Device *device, cl_program program, Error *error) {
     cl_device_id id = device->handle;
-    cl_int status = clBuildProgram(program, 1, &id, "-cl-std=CL1.2 -w", NULL, NULL);
+    const char *options = device->gpu ? "-cl-std=CL1.2 -w" : "-cl-std=CL1.2 -w -DHIDDEN=volatile";
+    cl_int status = clBuildProgram(program, 1, &id, options, NULL, NULL);
     if (status != CL_BUILD_PROGRAM_FAILURE)
         return check(status, "clBuildProgram", error);
     Text log = {0};

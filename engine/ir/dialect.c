@@ -4,6 +4,7 @@
 const Dialect dialect_cuda = {
     .types = {"unsigned short", "float", "double", "int", "long long"},
     .unsigned_types = {"unsigned", "unsigned long long"},
+    .prelude = "",
     .preludes = {[IR_HALF] = "__device__ inline float widen(unsigned short h) {\n"
                              "  float f;\n"
                              "  asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(f) : \"h\"(h));\n"
@@ -39,6 +40,15 @@ const Dialect dialect_cuda = {
 const Dialect dialect_opencl = {
     .types = {"half", "float", "double", "int", "long"},
     .unsigned_types = {"uint", "ulong"},
+    /* PoCL 3.1 garbles vectors of conditions that live across a barrier. On a CPU the driver sets
+     * HIDDEN to volatile, so that nothing computed from the thread's index can be kept that long. */
+    .prelude = "#ifndef HIDDEN\n"
+               "#define HIDDEN\n"
+               "#endif\n"
+               "static int thread_index(void) {\n"
+               "  HIDDEN int index = get_local_id(0);\n"
+               "  return index;\n"
+               "}\n",
     .preludes = {[IR_DOUBLE] = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"},
     .header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void",
     .resident_header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void",
@@ -49,7 +59,7 @@ const Dialect dialect_opencl = {
     .pair = "($12)($2, $3)",
     .load_half = {"vload_half(0, $1)", "vloada_half2(0, $1)"},
     .store_half = {"vstore_half_rte($2, 0, $1)", "vstorea_half2_rte($2, 0, $1)"},
-    .thread = "get_local_id(0)",
+    .thread = "thread_index()",
     .block = "get_group_id(0)",
     /* An upload in place must have read global memory before any thread writes it. */
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",

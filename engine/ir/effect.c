@@ -77,6 +77,7 @@ void ir_pin(Ir *ir, Value value) {
 
 void ir_barrier(Ir *ir) {
     append_control(ir, (IrNode){.op = IR_BARRIER});
+    ir->barriers++;
 }
 
 void ir_if(Ir *ir, Value condition) {

@@ -41,7 +41,7 @@ bool ir_is(const Ir *ir, Value value, int64_t number) {
 }
 
 Value ir_thread(Ir *ir) {
-    return ir_ranged(ir, (IrNode){.op = IR_THREAD}, 0, ir->threads - 1);
+    return ir_ranged(ir, (IrNode){.op = IR_THREAD, .number = ir->barriers}, 0, ir->threads - 1);
 }
 
 Value ir_block(Ir *ir) {

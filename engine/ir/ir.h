@@ -15,7 +15,7 @@ typedef enum {
     IR_NOTHING,
     /* Integers. Conditions are 0 or 1. */
     IR_INTEGER,   /* number */
-    IR_THREAD,    /* the thread's index in its block */
+    IR_THREAD,    /* the thread's index in its block, read anew after each barrier */
     IR_BLOCK,     /* the block's index */
     IR_COUNTER,   /* of a loop */
     IR_TERM,      /* a + b number, or b number without a */
@@ -86,6 +86,7 @@ typedef struct {
     int64_t shared_count; /* values in the shared buffer */
     IrBuffer buffers[IR_MAX_BUFFERS]; /* all but the shared one are the kernel's arguments */
     int buffer_count;
+    int barriers; /* so far */
     struct {
         IrNode *items;
         size_t count, capacity;

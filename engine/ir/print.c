@@ -193,6 +193,7 @@ static void print_parameters(const Printer *printer, const char *pattern, const 
 static void print_head(const Printer *printer) {
     const Ir *ir = printer->ir;
     const Dialect *dialect = printer->dialect;
+    text_print(printer->text, "%s", dialect->prelude);
     for (IrType type = IR_HALF; type <= IR_DOUBLE; type++) {
         bool occurs = ir->real_type == type;
         for (int i = 0; i < ir->buffer_count; i++)

@@ -10,6 +10,7 @@
 typedef struct {
     const char *types[IR_INT64 + 1];
     const char *unsigned_types[2];        /* 32 and 64 bits */
+    const char *prelude;
     const char *preludes[IR_DOUBLE + 1];  /* printed if the type occurs */
     const char *header, *resident_header; /* threads, resident blocks */
     const char *parameter;                /* qualified type, name */

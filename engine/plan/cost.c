@@ -101,8 +101,12 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side) {
     double tile_run = (double)(access->tile_run * integer_min(lines, access->tile_lines));
     double thread_run = (double)(access->thread_run * integer_min(lines, access->thread_lines));
     double efficiency = run_efficiency(tile_run);
-    if (fmod(tile_run, 32) > 0) /* such runs straddle sectors */
+    /* Runs that start anywhere waste parts of sectors, and of cache lines. */
+    int64_t alignment = access->tile_run * (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
+    if (alignment % 32)
         efficiency *= tile_run / (tile_run + 24);
+    else if (alignment % 128 && (double)alignment < tile_run)
+        efficiency *= tile_run / (tile_run + 12);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 40;
     bounds->memory += bytes / efficiency / memory_bytes;
@@ -133,7 +137,7 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     double available = fmin(THREAD_REGISTERS, (double)UNIT_REGISTERS / upload->recipe.threads);
     double spilled = fmax(0, registers_needed(model, upload) / available - 1.1);
     bounds.units *= 1 + 4 * spilled;
-    bounds.issue *= 1 + spilled;
+    bounds.issue *= 1 + spilled + (upload->line_count % upload->recipe.lines ? 0.05 : 0);
 
     double busy = fmax(bounds.issue, bounds.units);
     double alone = fmax(bounds.alone, busy + memory_latency_us) + 0.4 * bounds.memory;
