@@ -4,7 +4,7 @@
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_ONE_PLACE = 1 << 10 };
 
-static double from_half(uint16_t bits) {
+double number_from_half(uint16_t bits) {
     int exponent = (bits & ~HALF_SIGN) / HALF_ONE_PLACE;
     int fraction = bits % HALF_ONE_PLACE;
     double size = exponent ? ldexp(HALF_ONE_PLACE + fraction, exponent - 25) : ldexp(fraction, -24);
@@ -21,12 +21,6 @@ static uint16_t to_half(double value) {
         bits = (exponent + 14) * HALF_ONE_PLACE + (int)rint(ldexp(size, 10 - exponent));
     }
     return (uint16_t)(signbit(value) ? bits | HALF_SIGN : bits);
-}
-
-double number_load(const void *numbers, hone_precision precision, int64_t index) {
-    if (precision == HONE_F32)
-        return (double)((const float *)numbers)[index];
-    return precision == HONE_F64 ? ((const double *)numbers)[index] : from_half(((const uint16_t *)numbers)[index]);
 }
 
 void number_store(void *numbers, hone_precision precision, int64_t index, double value) {

@@ -140,7 +140,7 @@ static void print_row(const Field *field, const Request *request) {
 static bool bench_one(Field *field, const Request *request, Error *error) {
     Course course = {0};
     int planned = 0;
-    bool ok = decision_check_size(field->bench->device, request, error) && course_open(&course, field->bench->device, request, NULL, error);
+    bool ok = decision_check_size(field->bench->device, request, error) && course_open(&course, field->bench->device, request, EFFORT_QUICK, NULL, error);
     while (ok && planned < field->count)
         ok = prepare_lane(field, &field->lanes[planned++], &course, error);
     ok = ok && time_lanes(field, &course, error);

@@ -16,7 +16,7 @@ static bool check_on_host(Trial *trial, const Executable *executable, Accuracy *
     Random random = {2};
     Tally tally = {0};
     while (tally.numbers < WANTED_VALUES)
-        if (!trial_draw(trial, &random, INT64_MAX, error) || !trial_send(trial, error) ||
+        if (!trial_draw(trial, &random, error) || !trial_send(trial, error) ||
             !trial_run(trial, executable, error) || !trial_fetch(trial, &tally, error))
             return false;
     *accuracy = accuracy_of(&tally);
@@ -42,7 +42,7 @@ static bool check_sampled(const Executable *executable, const Request *request, 
     Course course;
     Executable second = {0};
     Accuracy apart;
-    bool ok = course_open(&course, executable->device, request, difference, error) &&
+    bool ok = course_open(&course, executable->device, request, EFFORT_THOROUGH, difference, error) &&
               course_check(&course, executable, true, accuracy, error) &&
               load_second(&second, &course.trial, limits, error) &&
               (course_compare(&course, &second, &apart, error) || FAIL_IN(error, "against a second recipe"));
@@ -60,7 +60,7 @@ bool check_executable(const Executable *executable, const Request *request, cons
     if (!expected_is_whole(request))
         return check_sampled(executable, request, limits, difference, accuracy, error);
     Trial trial;
-    bool ok = trial_open(&trial, executable->device, request, parallel_processors(), error) &&
+    bool ok = trial_open(&trial, executable->device, request, (Scope){EFFORT_THOROUGH, parallel_processors(), 0}, error) &&
               check_on_host(&trial, executable, accuracy, error) && inspection_check_surroundings(&trial, error) &&
               trial_send(&trial, error) && trial_run(&trial, executable, error) && trial_fetch(&trial, NULL, error) &&
               inspection_check_independence(&trial, executable, error);

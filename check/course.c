@@ -11,14 +11,14 @@ enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
 
 enum { MEDIAN_SAMPLES = 5 };
 
-bool course_open(Course *course, const Device *device, const Request *request, Difference *difference, Error *error) {
+bool course_open(Course *course, const Device *device, const Request *request, Effort effort, Difference *difference, Error *error) {
     Trial *trial = &course->trial;
     Problem problem = problem_normalise(request);
     *course = (Course){.difference = difference};
     course->repeats = device->gpu && problem_bytes(&problem, SIDE_INPUT) < SMALL_BYTES ? SMALL_REPEATS : 1;
-    return trial_open(trial, device, request, parallel_processors(), error) &&
+    return trial_open(trial, device, request, (Scope){effort, parallel_processors(), 0}, error) &&
            device_allocate(device, trial->bytes[SIDE_INPUT], &course->pristine, error) &&
-           trial_draw(trial, &(Random){1}, INT64_MAX, error) &&
+           trial_draw(trial, &(Random){1}, error) &&
            device->driver->write(device, (Buffer){course->pristine, 0}, trial->input, trial->bytes[SIDE_INPUT], error);
 }
 

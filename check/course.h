@@ -14,7 +14,7 @@ typedef struct {
 } Course;
 
 /* Draws the input. `course` must be closed whatever the result. */
-bool course_open(Course *course, const Device *device, const Request *request, Difference *difference, Error *error);
+bool course_open(Course *course, const Device *device, const Request *request, Effort effort, Difference *difference, Error *error);
 void course_close(Course *course);
 
 /* Enqueues a fresh copy of the input. */

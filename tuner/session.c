@@ -80,7 +80,7 @@ bool session_assign(Session *session, Task task, int candidate, Error *error) {
     double gigabytes = 1e-9 * (double)problem_bytes(&session->search.problem, SIDE_INPUT);
     double seconds = patience_seconds * (1 + gigabytes);
     if (task.kind == TASK_MEASURE && session->anchored)
-        seconds = 1 + 10 * session->measure_seconds;
+        seconds = 1 + 10 * fmax(session->measure_seconds, session->check_seconds);
     session->running = candidate;
     return send(session, 0, task, candidate, seconds, error);
 }
@@ -160,7 +160,7 @@ static bool feed_compilers(Session *session, Census census, Error *error) {
         Binary *binary = crew->workers[i].busy ? NULL : next_binary(session, census.ready, error);
         if (!binary)
             continue;
-        double seconds = binary->candidate && session->compile_seconds > 0 ? 1 + 5 * session->compile_seconds : patience_seconds;
+        double seconds = binary->candidate && session->compile_seconds > 0 ? 2 + 10 * session->compile_seconds : patience_seconds;
         Task task = {.kind = TASK_COMPILE, .part = binary->part, .upload = binary->upload};
         binary->state = BINARY_COMPILING;
         binary->worker = i;
@@ -217,8 +217,11 @@ static bool finish_running(Session *session, Error *error) {
         return true;
     }
     session->anchored = true;
-    if (anchored || session->measure_seconds == 0)
-        session->measure_seconds = fmax(anchored ? 0.9 * session->measure_seconds : 0, clock_seconds() - session->crew->workers->started);
+    double seconds = clock_seconds() - session->crew->workers->started;
+    if (anchored)
+        session->measure_seconds += (seconds - session->measure_seconds) / 4;
+    else
+        session->check_seconds = seconds;
     candidate->state = CANDIDATE_TIMED;
     candidate->time_us = *reply.time_us;
     candidate->accuracy = reply.accuracy;
@@ -227,9 +230,9 @@ static bool finish_running(Session *session, Error *error) {
     return true;
 }
 
-double session_reserve(const Session *session) {
-    double gigabytes = 1e-9 * (double)problem_bytes(&session->search.problem, SIDE_OUTPUT);
-    return 0.1 + 0.2 * gigabytes + 3 * session->measure_seconds;
+/* The time that the finals need. */
+static double reserve(const Session *session) {
+    return 0.1 + session->check_seconds / 2 + MAX_FINALISTS * session->measure_seconds;
 }
 
 static bool is_over(const Session *session, Census census) {
@@ -237,7 +240,7 @@ static bool is_over(const Session *session, Census census) {
     if (best < 0)
         return census.failed >= HOPELESS || (session->exhausted && !census.waiting);
     bool streams = least_plausible_us(session) > session->copy_us / 4;
-    return clock_seconds() + session_reserve(session) >= session->deadline || (session->exhausted && !census.waiting) ||
+    return clock_seconds() + reserve(session) >= session->deadline || (session->exhausted && !census.waiting) ||
            (streams && candidate_at(session, best)->time_us <= 1.002 * session->copy_us);
 }
 

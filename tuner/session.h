@@ -41,8 +41,8 @@ struct Session {
     } binaries;
     double deadline;
     double copy_us;
-    /* The longest that a sound compilation and a sound measurement have taken. */
-    double compile_seconds, measure_seconds;
+    /* How long sound work takes: a compilation, a measurement, and one with the host's checks. */
+    double compile_seconds, measure_seconds, check_seconds;
     bool open;      /* the running worker has this problem's buffers */
     bool anchored;  /* and an output to compare with */
     int running;    /* the candidate that it has, or -1 */
@@ -72,6 +72,3 @@ bool session_assign(Session *session, Task task, int candidate, Error *error);
 
 /* Waits for its answer, and notes if it was lost. */
 void session_collect(Session *session, Reply *reply);
-
-/* The time that the finals need. */
-double session_reserve(const Session *session);

@@ -163,7 +163,7 @@ static bool revise_lowered(Revision *revision, const Request *request, const Low
     bool ok = executable_load(&executable, device, lowered, (Stores){.packed = packed}, error) &&
               check_executable(&executable, request, &lowered->limits, &revision->difference, &measured->accuracy, error);
     if (revision->retime)
-        ok = ok && course_open(&course, device, request, &revision->difference, error) &&
+        ok = ok && course_open(&course, device, request, EFFORT_QUICK, &revision->difference, error) &&
              time_recipe(&course, &executable, &measured->time_us, error) && time_default(&course, lowered, &measured->default_us, error) &&
              record_save(device, lowered, packed, *measured, revision->folder, error);
     else

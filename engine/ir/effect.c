@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 
+#include <string.h>
+
 static void append(Ir *ir, Value effect) {
     if (ARRAY_GROW(&ir->effects))
         ir->effects.items[ir->effects.count++] = effect;
@@ -44,19 +46,31 @@ Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count) {
     return ir_ranged(ir, load_lane(ir, buffer, index), 0, count - 1);
 }
 
-/* Takes back the last effect if it stores the other value of the aligned pair. */
-static void join_last_store(Ir *ir, IrNode *store) {
-    if (!ir->effects.count)
+static bool completes_pair(const IrNode *earlier, const IrNode *store) {
+    return earlier->buffer == store->buffer && earlier->a == store->a && !earlier->c && earlier->d == store->d &&
+           (earlier->number ^ store->number) == 1;
+}
+
+/* Takes back a recent store of the other value of the aligned pair. It may pass the stores between,
+ * because no place is written twice without a barrier. */
+static void join_earlier_store(Ir *ir, IrNode *store) {
+    enum { LOOK_BACK = 4 };
+    Values *effects = &ir->effects;
+    for (size_t back = 1; back <= LOOK_BACK && back <= effects->count; back++) {
+        Value *effect = &effects->items[effects->count - back];
+        const IrNode *earlier = ir_node(ir, *effect);
+        if (earlier->op != IR_STORE)
+            return;
+        if (!completes_pair(earlier, store))
+            continue;
+        bool first = earlier->number < store->number;
+        store->c = first ? store->b : earlier->b;
+        store->b = first ? earlier->b : store->b;
+        store->number -= first;
+        memmove(effect, effect + 1, (back - 1) * sizeof *effect);
+        effects->count--;
         return;
-    const IrNode *last = ir_node(ir, ir->effects.items[ir->effects.count - 1]);
-    if (last->op != IR_STORE || last->buffer != store->buffer || last->a != store->a || last->c ||
-        last->d != store->d || (last->number ^ store->number) != 1)
-        return;
-    bool last_first = last->number < store->number;
-    store->c = last_first ? store->b : last->b;
-    store->b = last_first ? last->b : store->b;
-    store->number -= last_first;
-    ir->effects.count--;
+    }
 }
 
 void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
@@ -65,7 +79,7 @@ void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
     IrNode store = {.op = IR_STORE, .buffer = buffer, .b = value};
     store.d = ir_is(ir, condition, 1) ? 0 : condition;
     if (set_address(ir, &store, index))
-        join_last_store(ir, &store);
+        join_earlier_store(ir, &store);
     append(ir, ir_intern(ir, store));
     ir->buffers[buffer].written = true;
     ir->buffers[buffer].version++;

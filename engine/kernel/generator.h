@@ -42,8 +42,8 @@ typedef Complex Pull(Generator *generator, const Step *step, const Point *point)
 typedef void Push(Generator *generator, const Step *step, const Point *point, Complex value);
 
 /* real.c */
-Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict, real_reflect;
-Push real_unpair, real_fold, real_drop;
+Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict, real_reflect, real_spread;
+Push real_unpair, real_fold, real_drop, real_squeeze;
 
 /* trigonometric.c */
 Pull trigonometric_in;

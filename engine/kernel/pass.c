@@ -4,9 +4,6 @@
 
 #include "base/integer.h"
 
-/* Values that a thread has in flight from global and from shared memory, in bytes. */
-enum { GLOBAL_FLIGHT = 256, SHARED_FLIGHT = 64 };
-
 /* Values that a thread handles in straight-line code before a loop takes over. */
 enum { UNROLLED_VALUES = 64 };
 
@@ -122,18 +119,10 @@ static void run_group(Generator *generator, Value first, int turns) {
         finish_turn(generator, ir_affine(ir, first, 1, i), &values[(ptrdiff_t)i * pass->radix], gathered[i]);
 }
 
-static int turns_in_group(const Generator *generator) {
-    const Ir *ir = generator->ir;
-    int64_t flight = generator->source->place == PLACE_SHARED ? SHARED_FLIGHT : GLOBAL_FLIGHT;
-    /* Leave half of a thread's registers for the rest. */
-    flight = integer_min(flight, (128 << 10) / (ir->threads * integer_max(ir->resident, 1)));
-    return (int)integer_max(1, flight / (2L * ir_type_bytes(ir->real_type) * generator->pass->radix));
-}
-
 void pass_generate(Generator *generator) {
     Ir *ir = generator->ir;
-    int64_t turns = integer_cover(work_of(generator), ir->threads);
-    int group = generator->pass->held ? (int)turns : turns_in_group(generator);
+    int64_t turns = tile_turns(generator->upload, generator->pass);
+    int group = (int)tile_group(generator->program, generator->upload, generator->pass);
     int64_t full_groups = work_of(generator) / ir->threads / group;
     int64_t done = 0;
     if (full_groups > 1 && turns * generator->pass->radix > UNROLLED_VALUES) {

@@ -45,6 +45,7 @@ static const struct {
     [STEP_HERMITIAN] = {.pull = real_hermitian},
     [STEP_RESTRICT] = {.pull = real_restrict},
     [STEP_REFLECT] = {.pull = real_reflect},
+    [STEP_SPREAD] = {.pull = real_spread},
     [STEP_TRIG_IN] = {.pull = trigonometric_in},
     [STEP_MERGE] = {.push = push_merge},
     [STEP_CHIRP_OUT] = {.push = convolution_chirp_out},
@@ -53,6 +54,7 @@ static const struct {
     [STEP_ZIP] = {.push = push_merge},
     [STEP_FOLD] = {.push = real_fold},
     [STEP_REAL] = {.push = real_drop},
+    [STEP_SQUEEZE] = {.push = real_squeeze},
     [STEP_TRIG_OUT] = {.push = trigonometric_out},
 };
 

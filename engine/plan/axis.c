@@ -34,6 +34,24 @@ bool axis_untangles(const Axis *axis, const AxisRecipe *recipe) {
     return !axis_core(axis).backward && (recipe->real == REAL_PACKED || recipe->real == REAL_PAIRED);
 }
 
+int axis_head_stages(const AxisRecipe *recipe) {
+    int stages = 0;
+    for (int i = 0; i < recipe->count - recipe->tail; i++)
+        stages += factor_stages(&recipe->factors[i]);
+    return stages;
+}
+
+int axis_uploads(const Recipe *recipe, int axis, int stages[MAX_UPLOADS]) {
+    int count = 0;
+    for (const UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count; upload++) {
+        stages[count] = 0;
+        for (int i = 0; i < upload->stage_count; i++)
+            stages[count] += upload->stages[i] == axis;
+        count += stages[count] > 0;
+    }
+    return count;
+}
+
 void axis_reverse_recipe(const Problem *problem, Recipe *recipe) {
     array_reverse(recipe->uploads, recipe->upload_count, sizeof(UploadRecipe));
     for (UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count; upload++) {
@@ -93,6 +111,7 @@ typedef struct {
     RealAlgorithm algorithm;
     Dim reals, half;
     Dim partner;
+    bool squeezed; /* its half spectra are stored as reals, which takes no more room than the data */
 } Head;
 
 static const Step pair = {.kind = STEP_PAIR, .yields = YIELDS_COMPLEX, .weight = {2}};
@@ -148,6 +167,15 @@ static void add_backward_head(Builder *builder, const Head *head) {
     builder_map(builder, ROLE_PUSH, unpair, pairs, head->partner);
 }
 
+static void add_squeeze(Builder *builder, const Head *head) {
+    Step squeeze = {.kind = STEP_SQUEEZE, .yields = YIELDS_REAL, .weight = {2}};
+    Step spread = {.kind = STEP_SPREAD, .yields = YIELDS_COMPLEX, .weight = {2}};
+    if (!head->squeezed)
+        return;
+    builder_map(builder, ROLE_PUSH, squeeze, head->half, head->reals);
+    builder_map(builder, ROLE_PULL, spread, head->reals, head->half);
+}
+
 /* A real transform between the dims `reals` and `half`. A `symmetry` of 1 or -1 says that the reals
  * are an even or an odd sequence; then half of the transforms of length n1 give the others. */
 static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int symmetry) {
@@ -174,6 +202,7 @@ static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int
     if (backward) {
         builder_map(builder, ROLE_PULL, (Step){.kind = STEP_HERMITIAN}, whole.half, spectrum);
         chain_add(builder, &tail, columns, spectrum);
+        add_squeeze(builder, &head);
         add_backward_head(builder, &head);
         builder_add(builder, ROLE_PUSH, (Step){.kind = STEP_MERGE, .takes = two, .gives = one, .weight = {n2, 1}});
         return;
@@ -183,6 +212,7 @@ static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int
         head.partner = builder_map(builder, ROLE_PULL, (Step){.kind = STEP_RESTRICT}, columns,
                                    steps_dim(steps, n2 / 2 + 1));
     add_forward_head(builder, &head);
+    add_squeeze(builder, &head);
     Step reflect = {.kind = STEP_REFLECT, .reads = DIMS(head.half), .n = tail.before, .sign = symmetry};
     if (symmetry)
         builder_map(builder, ROLE_PULL, reflect, head.partner, columns);
@@ -213,8 +243,16 @@ static void add_trigonometric(Builder *builder, const Axis *axis, const AxisReci
         steps->scale *= core.real && (axis->kind == HONE_DCT4 || axis->kind == HONE_DST4) ? M_SQRT2 : 2;
 }
 
-int axis_add(Steps *steps, const Problem *problem, int axis, const AxisRecipe *recipe,
-             Dim dims[2][HONE_MAX_RANK]) {
+/* Whether the real algorithm has one upload and the tail another. */
+static bool is_cut_at_tail(const Problem *problem, int axis, const Recipe *recipe) {
+    const Axis *shape = &problem->axes[axis];
+    int stages[MAX_UPLOADS] = {0};
+    int head = axis_head_stages(&recipe->axes[axis]) + axis_untangles(shape, &recipe->axes[axis]);
+    return axis_uploads(recipe, axis, stages) == 2 && stages[axis_core(shape).backward] == head;
+}
+
+int axis_add(Steps *steps, const Problem *problem, int axis, const Recipe *whole, Dim dims[2][HONE_MAX_RANK]) {
+    const AxisRecipe *recipe = &whole->axes[axis];
     const Axis *shape = &problem->axes[axis];
     bool backward = axis_core(shape).backward;
     Builder builder = {.steps = steps, .axis = axis, .plain = shape->kind == HONE_C2C};
@@ -228,6 +266,7 @@ int axis_add(Steps *steps, const Problem *problem, int axis, const AxisRecipe *r
         .reals = dims[backward][axis],
         .half = dims[!backward][axis],
         .partner = partner < 0 ? DIM_LINE : dims[SIDE_INPUT][partner],
+        .squeezed = is_cut_at_tail(problem, axis, whole),
     };
     if (shape->kind == HONE_C2C)
         chain_add(&builder, &head.chain, head.reals, head.reals);

@@ -19,6 +19,12 @@ int axis_partner(const Problem *problem, int axis);
 /* Whether the real algorithm takes a stage of its own after its factors. */
 bool axis_untangles(const Axis *axis, const AxisRecipe *recipe);
 
+/* The stages of the factors before the tail. */
+int axis_head_stages(const AxisRecipe *recipe);
+
+/* The number of uploads that work on an axis, and its stages in each of those. */
+int axis_uploads(const Recipe *recipe, int axis, int stages[MAX_UPLOADS]);
+
 /* Runs a recipe's stages last to first, as the opposite transform does. */
 void axis_reverse_recipe(const Problem *problem, Recipe *recipe);
 
@@ -27,5 +33,5 @@ bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Erro
 
 /* Appends the steps of a checked axis, and returns the number of its stages. `dims` holds each
  * axis's dim on the input and on the output side. */
-int axis_add(Steps *steps, const Problem *problem, int axis, const AxisRecipe *recipe,
+int axis_add(Steps *steps, const Problem *problem, int axis, const Recipe *whole,
              Dim dims[2][HONE_MAX_RANK]);

@@ -53,7 +53,7 @@ static Digits make_digits(Steps *steps, const Chain *chain, Dim whole) {
 
 /* Splits or merges one index. */
 static void add_index(Builder *builder, StepKind kind, const Digits *digits, Dim whole, bool is_k) {
-    Step step = {.kind = kind};
+    Step step = {.kind = kind, .keeps_order = digits->first && !is_k};
     Dims parts = {0};
     for (int i = is_k ? 0 : digits->first; i < digits->dims.count; i++)
         dims_add(&parts, digits->dims.item[i]);

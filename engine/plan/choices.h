@@ -41,4 +41,4 @@ typedef struct {
 } Choices;
 
 /* The number of alternatives worth trying for each whole choice. */
-enum { TILE_OPTIONS = 8, RUN_OPTIONS = 4, RADIX_OPTIONS = 4, PRIME_OPTIONS = 3 };
+enum { TILE_OPTIONS = 8, RUN_OPTIONS = 5, RADIX_OPTIONS = 4, PRIME_OPTIONS = 3 };

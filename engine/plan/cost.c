@@ -70,8 +70,7 @@ static double registers_needed(const CostModel *model, const Upload *upload) {
     double most = 0;
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
         const Pass *pass = &model->program->passes[p];
-        int64_t turns = integer_cover(pass->line_work * upload->recipe.lines, upload->recipe.threads);
-        most = fmax(most, model->registers[p] * pass->radix * (double)(pass->held ? turns : 1));
+        most = fmax(most, model->registers[p] * pass->radix * (double)tile_group(model->program, upload, pass));
     }
     return most + 22;
 }
@@ -87,7 +86,7 @@ int cost_resident_blocks(const CostModel *model, const Upload *upload) {
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
 static double run_efficiency(double bytes) {
-    return bytes < 32 ? 0.55 * bytes / 32 : 1 / (1 + 0.8 * pow(32 / bytes, 1.7));
+    return bytes < 32 ? 0.69 * bytes / 32 : 1 / (1 + 0.45 * pow(32 / bytes, 1.9));
 }
 
 typedef struct {
@@ -120,12 +119,12 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     int64_t warp = model->limits->warp;
     double slots = (double)(work / threads * integer_round_up(threads, warp) +
                             integer_round_up(work % threads, warp)) * pass->radix;
-    double values = (double)(integer_cover(work, threads) * pass->radix);
+    double values = (double)(tile_turns(upload, pass) * pass->radix);
     bounds->issue += slots * model->instructions[p] / unit_instructions;
     bounds->units += slots * model->shared_bytes[p] / unit_bytes;
     bounds->alone += values * model->instructions[p] / thread_instructions + barrier_us * (1 + pass->held);
     if (p == upload->first_pass)
-        bounds->alone += memory_latency_us * ceil(values / fmax(pass->radix, 32));
+        bounds->alone += memory_latency_us * (double)integer_cover(tile_turns(upload, pass), tile_group(model->program, upload, pass));
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {

@@ -221,25 +221,29 @@ typedef struct {
     int64_t head;
 } RealForm;
 
-static RealForm choose_whole_form(const Draft *draft, int64_t n, bool contiguous) {
+enum { MAX_FORMS = 5 };
+
+/* The ways to do a real length in one tile, the best guess first. */
+static int list_whole_forms(const Draft *draft, int64_t n, bool contiguous, RealForm *forms) {
     bool partner = axis_partner(draft->problem, draft->axis) >= 0;
     int64_t radix = integer_min(n / 2, draft->rules.radix);
     while (radix > 2 && (n % radix || integer_greatest_prime(radix) > draft->rules.prime))
         radix--;
-    RealForm forms[5];
     int count = 0;
     if (n <= (n % 2 ? draft->rules.radix : integer_min(draft->rules.radix, 16)))
         forms[count++] = (RealForm){REAL_CALLBACK, n};
-    if (n % 2 == 0 && (contiguous || !partner))
+    /* Pairing lines that lie side by side reads memory best, but leaves no room for another axis. */
+    bool pairs = partner && !contiguous && !draft->axis && (is_empty(draft) || !draft->strided || n > 64);
+    if (n % 2 == 0 && !pairs)
         forms[count++] = (RealForm){REAL_PACKED, n};
     if (partner)
         forms[count++] = (RealForm){REAL_PAIRED, n};
-    if (n % 2 == 0 && !contiguous && partner)
+    if (n % 2 == 0 && pairs)
         forms[count++] = (RealForm){REAL_PACKED, n};
     if (radix > 2)
         forms[count++] = (RealForm){REAL_CALLBACK, radix};
     forms[count++] = (RealForm){REAL_CALLBACK, n};
-    return forms[axis_choice(draft, CHOICE_REAL) % (uint32_t)count];
+    return count;
 }
 
 static Length head_length(const Draft *draft, RealForm form) {
@@ -257,17 +261,22 @@ static void finish_head(Draft *draft, RealForm form, bool apart) {
     add_stages(draft, 1);
 }
 
-static bool add_whole_real(Draft *draft, int64_t n, bool contiguous) {
+static bool add_whole_form(Draft *draft, int64_t n, RealForm form, bool contiguous) {
     const Axis *axis = &draft->problem->axes[draft->axis];
-    RealForm form = choose_whole_form(draft, n, contiguous);
     Length head = head_length(draft, form);
     Length tail = divide_length(draft, n / form.head);
     int64_t half = form.head / 2 + 1;
     double numbers = 2 * (double)head.span;
     if (form.head < n)
         numbers = 2 * (double)half * (double)tail.span;
-    else if (form.algorithm == REAL_PAIRED && !(contiguous && is_empty(draft)))
+    else if (form.algorithm == REAL_CALLBACK && !head.count && n <= draft->rules.radix)
+        numbers = 0; /* it all happens in registers */
+    else if (form.algorithm == REAL_PAIRED && numbers <= draft->capacity)
         numbers /= 2;
+    /* Unpaired lines can only go on in the same tile if that holds the whole of their axis. */
+    bool alone = form.algorithm == REAL_PAIRED && !contiguous;
+    if (alone && draft->strided)
+        open_upload(draft);
     double size = (double)(draft->unit == 1 ? axis->length : half * (n / form.head));
     if (!take_room(draft, size, fmax(size, numbers / draft->unit), contiguous, true))
         return false;
@@ -275,7 +284,18 @@ static bool add_whole_real(Draft *draft, int64_t n, bool contiguous) {
     finish_head(draft, form, false);
     if (form.head < n)
         add_whole(draft, &tail);
+    if (alone && draft->strided)
+        draft->size = HUGE_VAL;
     return true;
+}
+
+static bool add_whole_real(Draft *draft, int64_t n, bool contiguous) {
+    RealForm forms[MAX_FORMS];
+    uint32_t count = (uint32_t)list_whole_forms(draft, n, contiguous, forms);
+    for (uint32_t i = 0; i < count; i++)
+        if (add_whole_form(draft, n, forms[(axis_choice(draft, CHOICE_REAL) % count + i) % count], contiguous))
+            return true;
+    return false;
 }
 
 static void add_long_real(Draft *draft, int64_t n, bool contiguous) {
@@ -389,7 +409,7 @@ int draft_slot(const Problem *problem, const Recipe *recipe, int upload) {
 
 static Draft start_draft(const Problem *problem, const Limits *limits, const Choices *choices) {
     static const int shares[] = {1, 2, 3, 4, 6, 8, 12, 24, 48, 128, 256, 1024};
-    static const int runs[RUN_OPTIONS] = {128, 64, 32, 256};
+    static const int runs[RUN_OPTIONS] = {128, 64, 32, 8, 256};
     static const int radices[] = {32, 16, 10, 64, 5, 3};
     static const int primes[] = {31, 13, 61, 7, 3};
     const uint32_t *whole = choices->whole;

@@ -17,6 +17,14 @@ typedef struct {
     bool exact[MAX_DIMS];
 } Reach;
 
+/* A tail's digits have no place in the output. If they stay as they were split, the tail's uploads
+ * work in place, and need no second region. */
+static void keep_digit_order(const Steps *steps, Reach *reach) {
+    for (const Step *step = steps->item; step < steps->item + steps->count; step++)
+        for (int i = 0; step->kind == STEP_SPLIT && step->keeps_order && i < step->gives.count; i++)
+            reach->stride[step->gives.item[i]] = integer_capped_product(reach->stride[step->takes.item[0]], step->weight[i]);
+}
+
 static void reach_from(const Program *program, Side side, Reach *reach) {
     const Steps *steps = &program->steps;
     const Layout *end = &program->tensors[side == SIDE_INPUT ? 0 : program->upload_count];
@@ -30,6 +38,18 @@ static void reach_from(const Program *program, Side side, Reach *reach) {
             step_carry_forward(&steps->item[i], reach->stride, reach->exact);
         else
             step_carry_back(&steps->item[steps->count - 1 - i], reach->stride, reach->exact);
+    if (side == SIDE_OUTPUT)
+        keep_digit_order(steps, reach);
+}
+
+/* Packs tensor t. What a long convolution has cropped keeps its room, and so need not move. */
+static int64_t pack(const Program *program, int t, Layout *layout) {
+    const Step *last = &program->steps.item[program->passes[program->uploads[t].first_pass].first - 1];
+    int64_t size[MAX_DIMS];
+    memcpy(size, program->steps.size, sizeof size);
+    if (last->kind == STEP_CHIRP_OUT && last->spans && last[1].kind == STEP_UNTANGLE)
+        size[*last->gives.item] = size[*last->takes.item];
+    return layout_pack(layout, size);
 }
 
 /* Lays tensor t out in a home. Returns what that costs, which is infinite if it does not fit. */
@@ -47,7 +67,7 @@ static double settle(const Program *program, const Reach *reaches, int t, Home h
         layout->place = PLACE_WORKSPACE;
         dims_sort(&layout->dims, reaches[SIDE_OUTPUT].stride);
         /* The second region costs a little more, so that the first takes the larger tensors. */
-        return (double)layout_pack(layout, program->steps.size) * (home == HOME_FIRST_REGION ? 1 : 4);
+        return (double)pack(program, t, layout) * (home == HOME_FIRST_REGION ? 1 : 4);
     }
     Side side = home == HOME_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
     layout->place = home == HOME_INPUT ? PLACE_INPUT : PLACE_OUTPUT;
@@ -95,7 +115,7 @@ static void footprint_follow(Footprint *footprint, const Step *step, const Dims 
                               extent->stride * step->weight[j]);
         } else if (step->kind == STEP_PAIR || step->kind == STEP_UNPAIR || step->kind == STEP_ZIP) {
             footprint->parts[i].dim = far->item[0]; /* a pair of lines stays together */
-        } else if (step->kind == STEP_CHIRP_OUT && whole) {
+        } else if (step->kind == STEP_CHIRP_OUT && step->spans && whole) {
             footprint->parts[i].dim = far->item[0]; /* cropping moves nothing */
             extent->size = size[far->item[0]];
         }
@@ -200,7 +220,7 @@ bool placement_choose(Program *program, Error *error) {
         Layout *layout = &program->tensors[t];
         settle(program, reaches, t, homes[t], layout);
         if (homes[t] >= HOME_FIRST_REGION)
-            needed[homes[t]] = integer_max(needed[homes[t]], layout_pack(layout, program->steps.size));
+            needed[homes[t]] = integer_max(needed[homes[t]], pack(program, t, layout));
     }
     program->workspace_numbers = 0;
     claim(program, needed[HOME_FIRST_REGION]);

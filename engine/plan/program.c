@@ -72,14 +72,17 @@ static void find_passes(Program *program) {
 typedef struct {
     Dims live;
     bool real;
+    int convolving; /* the upload in which the latest convolution began */
 } Tensor;
 
-static void follow_step(Program *program, int u, const Step *step, Tensor *tensor) {
+static void follow_step(Program *program, int u, Step *step, Tensor *tensor) {
+    if (step->kind == STEP_RADER_IN || step->kind == STEP_CHIRP_IN)
+        tensor->convolving = u;
+    step->spans = (step->kind == STEP_RADER_OUT || step->kind == STEP_CHIRP_OUT) && tensor->convolving != u;
     if (step->kind == STEP_RADER_IN)
-        program->asides[step->aside] =
-            (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u};
+        program->asides[step->aside] = (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u};
     if (step->kind == STEP_RADER_OUT)
-        program->asides[step->aside].global = program->asides[step->aside].upload != u;
+        program->asides[step->aside].global = step->spans;
     step_advance(step, &tensor->live);
     if (step->yields != YIELDS_SAME)
         tensor->real = step->yields == YIELDS_REAL;
@@ -90,7 +93,7 @@ static void follow_upload(Program *program, int u, Tensor *tensor) {
     Pass *passes = &program->passes[upload->first_pass];
     for (Pass *pass = passes; pass < passes + upload->pass_count; pass++) {
         for (int i = pass->first; i < pass->end; i++) {
-            const Step *step = &program->steps.item[i];
+            Step *step = &program->steps.item[i];
             if (i == pass->core)
                 pass->work = dims_without(&tensor->live, &DIMS(pass->dim));
             if (i == passes->core)
@@ -111,12 +114,9 @@ static void follow_upload(Program *program, int u, Tensor *tensor) {
 
 static int most_uploads(const Recipe *recipe) {
     int64_t most = 1;
-    for (int axis = 0; axis < recipe->rank; axis++) {
-        int count = 0;
-        for (int u = 0; u < recipe->upload_count; u++)
-            count += memchr(recipe->uploads[u].stages, axis, (size_t)recipe->uploads[u].stage_count) != NULL;
-        most = integer_max(most, count);
-    }
+    int stages[MAX_UPLOADS];
+    for (int axis = 0; axis < recipe->rank; axis++)
+        most = integer_max(most, axis_uploads(recipe, axis, stages));
     return (int)most;
 }
 
@@ -140,7 +140,7 @@ bool program_build(Program *program, const Problem *problem, const Recipe *recip
     if (!schedule_steps(program, recipe, dims, error))
         return false;
     find_passes(program);
-    Tensor tensor = {program->tensors[0].dims, program->tensors[0].real};
+    Tensor tensor = {program->tensors[0].dims, program->tensors[0].real, 0};
     for (int u = 0; u < program->upload_count; u++)
         follow_upload(program, u, &tensor);
     if (!placement_choose(program, error))

@@ -128,22 +128,34 @@ bool propose_recipe(const Problem *problem, const Limits *limits, const Choices 
     return complete_draft(problem, limits, choices, recipe, lowered, error);
 }
 
+/* By how much a line grows while this axis is transformed: by extension, by padding, and by the
+ * imaginary parts of an odd real length. */
+static double axis_growth(const Axis *axis) {
+    Core core = axis_core(axis);
+    double growth = core.length > axis->length ? (double)core.length / (double)axis->length : 1;
+    bool awkward = integer_greatest_prime(core.length) > 13;
+    return growth * (awkward ? 2.5 : 1) * (core.real && core.length % 2 ? awkward ? 2 : 1.4 : 1);
+}
+
 int64_t propose_workspace_bound(const Problem *problem, const Limits *limits) {
-    /* "Fits a tile" leaves a strided axis four lines, and each axis its inflation. */
-    double room = fmin(limits->shared / (2.0 * problem_real_bytes(problem)), limits->threads * 32.0);
-    double points = 1;
+    int real_bytes = problem_real_bytes(problem);
+    double room = fmin((double)limits->shared / real_bytes, limits->threads * 64.0);
+    double unit = problem->kind == HONE_PER_AXIS ? 1 : 2;
+    double numbers = unit;
+    double growth = 1;
     bool smooth = true;
     bool axes_fit = true;
     for (int i = 0; i < problem->rank; i++) {
-        Core core = axis_core(&problem->axes[i]);
-        int64_t line = core.real && core.length % 2 == 0 ? core.length / 2 + 1 : core.length;
-        bool awkward = integer_greatest_prime(core.length) > 13;
-        smooth &= !awkward;
-        points *= (double)line * (awkward ? 2.5 : 1);
-        axes_fit &= (double)line * (awkward ? 2.5 : 1) * (i + 1 < problem->rank ? 4 : 1) <= room;
+        const Axis *axis = &problem->axes[i];
+        double length = (double)problem_length(axis, problem->kind == HONE_C2R ? SIDE_INPUT : SIDE_OUTPUT);
+        smooth &= integer_greatest_prime(axis_core(axis).length) <= 13;
+        numbers *= length;
+        growth = fmax(growth, axis_growth(axis));
+        /* A strided axis fits if it does with the lines that fill a sector of memory. */
+        axes_fit &= length * axis_growth(axis) * (i + 1 < problem->rank ? 32.0 / real_bytes : unit) <= room;
     }
     bool in_output = problem->inplace ? axes_fit : problem->kind == HONE_C2C && smooth;
-    if (points <= room || (in_output && problem->precision != HONE_F16))
+    if (numbers * growth <= room || (in_output && problem->precision != HONE_F16))
         return 0;
     int64_t data = integer_max(problem_bytes(problem, SIDE_INPUT), problem_bytes(problem, SIDE_OUTPUT));
     data *= problem->precision == HONE_F16 ? 2 : 1;
@@ -156,7 +168,7 @@ static bool default_choices(const Problem *problem, int number, Choices *choices
     bool awkward = false;
     for (int i = 0; i < problem->rank; i++)
         awkward |= integer_greatest_prime(axis_core(&problem->axes[i]).length) > 13;
-    const int options[] = {COUNT(tiles), 3, 2, problem->rank > 1 ? 2 : 1, awkward ? 3 : 1};
+    const int options[] = {COUNT(tiles), 4, 2, problem->rank > 1 ? 2 : 1, awkward ? 3 : 1};
     uint32_t picked[COUNT(options)];
     for (int i = 0; i < COUNT(options); i++) {
         picked[i] = (uint32_t)(number % options[i]);
@@ -188,7 +200,6 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
     uint64_t seen[256];
     int seen_count = 0;
     double best_cost = HUGE_VAL;
-    int64_t best_excess = INT64_MAX;
     Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};
     Choices trial;
     Recipe candidate;
@@ -198,11 +209,11 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
         /* The first draft has the fewest uploads, and so the most telling reason to fail. */
         if (!complete_draft(problem, limits, &trial, &candidate, lowered, seen_count == 1 ? &cause : NULL))
             continue;
-        int64_t excess = integer_max(lowered->workspace_bytes - bound, 0);
         double cost = cost_lowered(lowered, limits);
-        if (excess > best_excess || (excess == best_excess && cost >= best_cost))
+        if (lowered->workspace_bytes > bound) /* a last resort */
+            cost *= 1e3 * (double)lowered->workspace_bytes;
+        if (cost >= best_cost)
             continue;
-        best_excess = excess;
         best_cost = cost;
         *recipe = candidate;
         if (choices)

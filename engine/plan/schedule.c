@@ -1,6 +1,7 @@
 /* Steps on different axes act on different dims, so their order is free where both are linear over
- * the complex numbers. Splits move as early and merges as late as they can: a tile then holds only
- * the digits that it transforms, and passes stay in place. */
+ * the complex numbers. Within its upload, a split moves as early and a merge as late as it can: a tile
+ * then holds only the digits that it transforms, and passes stay in place. The split of an axis with
+ * several uploads moves into the first upload of all, which can permute its digits on the way. */
 #include "engine/plan/axis.h"
 #include "engine/plan/program.h"
 
@@ -81,12 +82,17 @@ static bool has_room(const Steps *steps, int at, int direction) {
            steps->item[next].stage != step->stage;
 }
 
-static void drift(Steps *steps, int from, int direction) {
+static void drift(Program *program, int from, int direction, bool freely) {
+    Steps *steps = &program->steps;
     Step *step = &steps->item[from];
+    const Upload *upload = program->uploads;
+    while (step->stage >= upload->first_pass + upload->pass_count)
+        upload++;
+    int outside = freely ? -1 : direction < 0 ? upload->first_pass - 1 : upload->first_pass + upload->pass_count;
     Dim whole = direction < 0 ? step->takes.item[0] : step->gives.item[0];
     int to = from;
     for (int at = from + direction;
-         at >= 0 && at < steps->count && !step_touches(&steps->item[at], whole); at += direction)
+         at >= 0 && at < steps->count && steps->item[at].stage != outside && !step_touches(&steps->item[at], whole); at += direction)
         if (has_room(steps, at, direction))
             to = at;
     step->stage = steps->item[to].stage;
@@ -99,7 +105,7 @@ bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX
     const Problem *problem = &program->problem;
     Schedule schedule = {.steps = steps, .problem = problem};
     for (int axis = 0; axis < problem->rank; axis++)
-        schedule.stage_count[axis] = axis_add(steps, problem, axis, &recipe->axes[axis], dims);
+        schedule.stage_count[axis] = axis_add(steps, problem, axis, recipe, dims);
     for (int u = 0; u < recipe->upload_count && !steps->overflowed; u++) {
         int first = schedule.pass;
         if (!place_upload(&schedule, &recipe->uploads[u], error))
@@ -112,11 +118,12 @@ bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX
     if (schedule.placed < steps->count)
         return FAIL(error, HONE_INVALID, "the uploads leave stages out");
     program->pass_count = schedule.pass;
+    int stages[MAX_UPLOADS];
     for (int i = 0; i < steps->count; i++)
         if (steps->item[i].kind == STEP_SPLIT)
-            drift(steps, i, -1);
+            drift(program, i, -1, axis_uploads(recipe, steps->item[i].axis, stages) > 1);
     for (int i = steps->count; i-- > 0;)
         if (steps->item[i].kind == STEP_MERGE)
-            drift(steps, i, 1);
+            drift(program, i, 1, false);
     return true;
 }

@@ -84,10 +84,7 @@ static bool change_untangling(Recipe *recipe, int axis, int head, bool add) {
 static bool change_all_untangling(const Problem *problem, Recipe *recipe, bool add) {
     for (int axis = 0; axis < problem->rank; axis++) {
         const AxisRecipe *factors = &recipe->axes[axis];
-        int head = 0;
-        for (int i = 0; i < factors->count - factors->tail; i++)
-            head += factor_stages(&factors->factors[i]);
-        if (axis_untangles(&problem->axes[axis], factors) && !change_untangling(recipe, axis, head, add))
+        if (axis_untangles(&problem->axes[axis], factors) && !change_untangling(recipe, axis, axis_head_stages(factors), add))
             return false;
     }
     return true;

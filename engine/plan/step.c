@@ -101,11 +101,11 @@ static void carry(const Step *step, const Dims *from, const Dims *to, bool sprea
 }
 
 void step_carry_forward(const Step *step, int64_t *stride, bool *exact) {
-    bool spreads = step->kind == STEP_SPLIT || step->kind == STEP_PAIR;
+    bool spreads = *step->weight && step->role == ROLE_PULL;
     carry(step, &step->takes, &step->gives, spreads, stride, exact);
 }
 
 void step_carry_back(const Step *step, int64_t *stride, bool *exact) {
-    bool spreads = step->kind == STEP_MERGE || step->kind == STEP_UNPAIR || step->kind == STEP_ZIP;
+    bool spreads = *step->weight && step->role == ROLE_PUSH;
     carry(step, &step->gives, &step->takes, spreads, stride, exact);
 }

@@ -50,6 +50,7 @@ typedef enum {
     STEP_HERMITIAN, /* a half spectrum into a whole one */
     STEP_RESTRICT,  /* keeps the first columns of a symmetric sequence */
     STEP_REFLECT,   /* recovers the transforms of the other columns */
+    STEP_SPREAD,    /* n reals into the half spectrum that STEP_SQUEEZE made them from */
     STEP_TRIG_IN,   /* what a cosine or sine transform does before its Fourier transform */
     /* Pushes. */
     STEP_MERGE,     /* weighted digits into one dim */
@@ -59,6 +60,7 @@ typedef enum {
     STEP_ZIP,    /* a dim of pairs and a dim of two into one dim */
     STEP_FOLD,   /* part of a spectrum into the half spectrum */
     STEP_REAL,   /* drops imaginary parts */
+    STEP_SQUEEZE, /* the half spectrum of n reals into n reals, without its zero parts */
     STEP_TRIG_OUT
 } StepKind;
 
@@ -77,6 +79,8 @@ typedef struct {
     int sign;                    /* of the exponent, or of a symmetry */
     int variant;                 /* a hone_kind for cosine and sine steps; an Algorithm */
     int aside;                   /* Rader: which store holds value 0 */
+    bool keeps_order; /* of a split: its digits keep these weights when they are stored */
+    bool spans; /* of a convolution's last step: its first is in another upload */
     int axis;
     int stage;        /* within its axis at first, and then the number of its pass */
     bool yielding; /* another complex axis may advance after this stage */

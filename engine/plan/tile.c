@@ -58,18 +58,18 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     int64_t numbers = dims_product(&tensor->dims, program->steps.size) * (tensor->real ? 1 : 2);
     Access access = {.line_bytes = integer_cover(numbers * bytes, upload->line_count)};
 
-    /* Paired reals count as one element. */
     Dims all = pass->work;
     if (pass->dim != DIM_LINE)
         dims_add(&all, pass->dim);
     dims_sort(&all, stride);
+    /* A pair of reals counts as one element. */
     int64_t step = tensor->real || (user && problem->planar) ? 1 : 2;
-    if (tensor->real && stride[all.item[0]] == 2)
-        step = 2;
-    measure_run(program, upload, &pass->work, stride, step, &access.thread_run, &access.thread_lines);
-    measure_run(program, upload, &all, stride, step, &access.tile_run, &access.tile_lines);
-    access.thread_run *= step * bytes;
-    access.tile_run *= step * bytes;
+    int64_t thread_step = tensor->real && stride[*pass->work.item] == 2 ? 2 : step;
+    int64_t tile_step = tensor->real && stride[*all.item] == 2 ? 2 : step;
+    measure_run(program, upload, &pass->work, stride, thread_step, &access.thread_run, &access.thread_lines);
+    measure_run(program, upload, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
+    access.thread_run *= thread_step * bytes;
+    access.tile_run *= tile_step * bytes;
     return access;
 }
 
@@ -134,6 +134,19 @@ int64_t tile_blocks(const Upload *upload) {
     return integer_cover(upload->line_count, upload->recipe.lines);
 }
 
+int64_t tile_turns(const Upload *upload, const Pass *pass) {
+    return integer_cover(pass->line_work * upload->recipe.lines, upload->recipe.threads);
+}
+
+int64_t tile_group(const Program *program, const Upload *upload, const Pass *pass) {
+    /* Bytes in flight for each thread, from global and from shared memory. They may take half of
+     * its registers. */
+    int64_t flight = pass == &program->passes[upload->first_pass] ? 256 : 64;
+    flight = integer_min(flight, (128 << 10) / (upload->recipe.threads * integer_max(upload->recipe.resident, 1)));
+    int64_t group = integer_max(1, flight / (2L * problem_real_bytes(&program->problem) * pass->radix));
+    return pass->held ? tile_turns(upload, pass) : integer_min(group, tile_turns(upload, pass));
+}
+
 bool tile_fits(const Program *program, const Upload *upload, const Limits *limits, Error *error) {
     const UploadRecipe *recipe = &upload->recipe;
     if (recipe->threads > limits->threads)
@@ -145,7 +158,7 @@ bool tile_fits(const Program *program, const Upload *upload, const Limits *limit
         return FAIL(error, HONE_INVALID, "an upload has more blocks than a launch can take");
     for (int p = 0; p < upload->pass_count; p++) {
         const Pass *pass = &program->passes[upload->first_pass + p];
-        if (pass->held && integer_cover(pass->line_work * recipe->lines, recipe->threads) * pass->radix > MAX_HELD)
+        if (pass->held && tile_turns(upload, pass) * pass->radix > MAX_HELD)
             return FAIL(error, HONE_INVALID, "a thread would hold more than %d values", MAX_HELD);
     }
     return true;

@@ -7,8 +7,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* An item is computed whole up to the first size, and items are added up to the second. */
-enum { WHOLE_POINTS = 1 << 19, SAMPLED_POINTS = 1 << 18, MAX_BINS = 32 };
+enum { MAX_BINS = 32 };
+
+/* By Effort: an item is computed whole up to the first size, and items are added up to the second. */
+static const int64_t whole_points[] = {1 << 16, 1 << 20};
+static const int64_t sampled_points[] = {1 << 15, 1 << 18};
 
 static Lattice lattice_of(const Request *request, Side side, bool transformed) {
     const hone_layout *layout = request_layout(request, side);
@@ -40,6 +43,7 @@ static Exact load_element(const Request *request, Side side, HostSide host, int6
 /* The chosen items as a dense tensor, item by item in C order, on its way through the axes. */
 typedef struct {
     const Request *request;
+    Effort effort;
     HostSide input;
     int64_t *items, item_count;
     int64_t length[HONE_MAX_RANK]; /* 1 for an axis that is not transformed */
@@ -81,9 +85,16 @@ typedef struct {
     int64_t start, stride;
 } Line;
 
-static Exact read_line(const void *context, int64_t j) {
+static void read_line(const void *context, int64_t first, int64_t count, double *pairs) {
     const Line *line = context;
-    return load_element(line->job->request, SIDE_INPUT, line->job->input, line->start + j * line->stride);
+    const Request *request = line->job->request;
+    HostSide input = line->job->input;
+    bool real = kind_is_real(request->kind, SIDE_INPUT);
+    int64_t imaginary = request->planar ? input.plane : 1;
+    for (int64_t j = 0, at = line->start + first * line->stride; j < count; j++, at += line->stride) {
+        pairs[2 * j] = number_load(input.numbers, request->precision, at);
+        pairs[2 * j + 1] = real ? 0 : number_load(input.numbers, request->precision, at + imaginary);
+    }
 }
 
 static void gather(void *context, int64_t first, int64_t end) {
@@ -94,7 +105,7 @@ static void gather(void *context, int64_t first, int64_t end) {
         Line line = {job, address_of(job, SIDE_INPUT, i, &bin), 0};
         if (job->sampled >= 0)
             line.stride = request->input.stride[job->sampled] * kind_element_numbers(request->kind, request->planar, SIDE_INPUT);
-        job->data[i] = job->sampled < 0 ? read_line(&line, 0) : reference_bin(&job->reference, bin, read_line, &line);
+        job->data[i] = job->sampled < 0 ? load_element(request, SIDE_INPUT, job->input, line.start) : reference_bin(&job->reference, bin, read_line, &line);
     }
 }
 
@@ -151,7 +162,7 @@ static void choose_bins(Job *job, Random *random) {
     job->sampled = -1;
     for (int axis = 0; axis < request->rank; axis++) {
         job->length[axis] = request_transforms(request, axis) ? request_length(request, SIDE_INPUT, axis) : 1;
-        if (points > WHOLE_POINTS && (job->sampled < 0 || job->length[axis] >= job->length[job->sampled]))
+        if (points > whole_points[job->effort] && (job->sampled < 0 || job->length[axis] >= job->length[job->sampled]))
             job->sampled = axis;
     }
     if (job->sampled < 0)
@@ -164,18 +175,18 @@ static void choose_bins(Job *job, Random *random) {
         job->bins[i] = random_below(random, request_length(request, SIDE_OUTPUT, job->sampled));
 }
 
-static int64_t most_items(const Request *request) {
+static int64_t most_items(const Request *request, Effort effort) {
     int64_t points = request_points(request);
-    return integer_max(SAMPLED_POINTS / points, points > 1 << 22 ? 2 : 3);
+    return integer_max(sampled_points[effort] / points, points > 1 << 22 ? 2 : 3);
 }
 
 bool expected_is_whole(const Request *request) {
     Lattice items = expected_items(request, SIDE_INPUT);
-    return request_points(request) <= WHOLE_POINTS && lattice_size(&items) <= most_items(request);
+    return request_points(request) <= whole_points[EFFORT_THOROUGH] && lattice_size(&items) <= most_items(request, EFFORT_THOROUGH);
 }
 
 static bool choose_items(Job *job, int64_t available, Random *random, Error *error) {
-    job->item_count = integer_min(available, most_items(job->request));
+    job->item_count = integer_min(available, most_items(job->request, job->effort));
     job->items = calloc((size_t)job->item_count, sizeof *job->items);
     if (!job->items)
         return FAIL_MEMORY(error);
@@ -185,13 +196,12 @@ static bool choose_items(Job *job, int64_t available, Random *random, Error *err
     return true;
 }
 
-bool expected_compute(Expected *expected, const Request *request, HostSide input, int64_t items,
-                      int threads, Random *random, Error *error) {
-    Job job = {.request = request, .input = input,
+bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope, Random *random, Error *error) {
+    Job job = {.request = request, .effort = scope.effort, .input = input,
                .starts = {expected_items(request, SIDE_INPUT), expected_items(request, SIDE_OUTPUT)}};
     *expected = (Expected){0};
     choose_bins(&job, random);
-    bool ok = choose_items(&job, integer_min(items, lattice_size(job.starts)), random, error) && transform(&job, threads, error);
+    bool ok = choose_items(&job, integer_min(scope.items ? scope.items : INT64_MAX, lattice_size(job.starts)), random, error) && transform(&job, scope.threads, error);
     expected->items = ok ? calloc((size_t)size_of(&job), sizeof *expected->items) : NULL;
     if (expected->items) {
         expected->count = size_of(&job);

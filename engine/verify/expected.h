@@ -28,11 +28,19 @@ typedef struct {
 Lattice expected_items(const Request *request, Side side);
 Lattice expected_elements(const Request *request, Side side);
 
+typedef enum { EFFORT_QUICK, EFFORT_THOROUGH } Effort;
+
+typedef struct {
+    Effort effort;
+    int threads;
+    int64_t items; /* look at no more than this many, from the first on; 0: any */
+} Scope;
+
+/* Whether a thorough effort computes every output element. */
 bool expected_is_whole(const Request *request);
 
-/* Looks at no more than the first `items`. `expected` must be freed whatever the result. */
-bool expected_compute(Expected *expected, const Request *request, HostSide input, int64_t items,
-                      int threads, Random *random, Error *error);
+/* `expected` must be freed whatever the result. */
+bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope, Random *random, Error *error);
 void expected_free(Expected *expected);
 
 /* Starts as {0}, and may gather several results. */

@@ -9,6 +9,10 @@ static Exact times(Exact x, Exact y) {
     return (Exact){x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
 }
 
+static Exact plus(Exact x, Exact y) {
+    return (Exact){x.re + y.re, x.im + y.im};
+}
+
 static Exact scaled(Exact x, long double factor) {
     return (Exact){x.re * factor, x.im * factor};
 }
@@ -65,6 +69,7 @@ bool reference_start(Reference *reference, const Request *request, int axis, Err
     *reference = (Reference){
         .kind = kind,
         .orthogonal = request->norm == HONE_NORM_ORTHO,
+        .coarse_input = request->precision != HONE_F64,
         .sign = request->inverse || request->kind >= HONE_C2R ? 1 : -1,
         .a = shifts[kind][0],
         .b = shifts[kind][1],
@@ -97,7 +102,7 @@ static void decimate_frequency(Exact *x, int64_t size, const Exact *roots) {
     int64_t half = size / 2;
     for (int64_t i = 0; i < half; i++) {
         Exact difference = {x[i].re - x[i + half].re, x[i].im - x[i + half].im};
-        x[i] = (Exact){x[i].re + x[i + half].re, x[i].im + x[i + half].im};
+        x[i] = plus(x[i], x[i + half]);
         x[i + half] = times(difference, roots[half + i]);
     }
     if (half > 1) {
@@ -116,7 +121,7 @@ static void decimate_time(Exact *x, int64_t size, const Exact *roots) {
     for (int64_t i = 0; i < half; i++) {
         Exact odd = times(x[i + half], (Exact){roots[half + i].re, -roots[half + i].im});
         x[i + half] = (Exact){x[i].re - odd.re, x[i].im - odd.im};
-        x[i] = (Exact){x[i].re + odd.re, x[i].im + odd.im};
+        x[i] = plus(x[i], odd);
     }
 }
 
@@ -165,30 +170,53 @@ void reference_line(const Reference *reference, Exact *line) {
         line[k] = wanted_part(reference, times(line[k], reference->after[k]));
 }
 
+enum { BLOCK = 1024 };
+
+/* The roots within one block of a direct sum. */
+typedef struct {
+    Exact exact[BLOCK];
+    double pairs[2 * BLOCK];
+} Within;
+
+static Exact sum_block(const Reference *reference, const Within *within, const double *x, int64_t count) {
+    Exact sum = {0, 0};
+    double re = 0;
+    double im = 0;
+    for (int64_t j = 0; j < 2 * count && reference->coarse_input; j += 2) {
+        re += x[j] * within->pairs[j] - x[j + 1] * within->pairs[j + 1];
+        im += x[j] * within->pairs[j + 1] + x[j + 1] * within->pairs[j];
+    }
+    for (int64_t j = 0; j < count && !reference->coarse_input; j++)
+        sum = plus(sum, times((Exact){(long double)x[2 * j], (long double)x[2 * j + 1]}, within->exact[j]));
+    return plus(sum, (Exact){(long double)re, (long double)im});
+}
+
 Exact reference_bin(const Reference *reference, int64_t k, Read *read, const void *context) {
-    enum { BLOCK = 1024 };
+    int64_t last = reference->inputs - 1;
     int64_t block = integer_min(BLOCK, (int64_t)sqrt((double)reference->inputs));
     int64_t frequency = 2 * k + reference->b;
-    long double inner = kind_is_trigonometric(reference->kind) || reference->kind == HONE_C2R ? 2 : 1;
-    Exact within[BLOCK];
-    for (int64_t i = 0; i < block; i++)
-        within[i] = root(reference, 2 * i, frequency);
-    /* Sums of sums keep the rounding error far below a double's. */
+    double x[2 * BLOCK];
+    Within within;
+    for (int64_t j = 0; j < block; j++) {
+        within.exact[j] = root(reference, 2 * j, frequency);
+        within.pairs[2 * j] = (double)within.exact[j].re;
+        within.pairs[2 * j + 1] = (double)within.exact[j].im;
+    }
+    /* Only the two ends have weights of their own. Sums of sums keep the rounding error small. */
     Exact total = {0, 0};
-    Exact recent = {0, 0};
-    for (int64_t first = 0; first < reference->inputs; first += block) {
-        Exact sum = {0, 0};
-        for (int64_t j = first; j < integer_min(first + block, reference->inputs); j++) {
-            bool end = !j || j + 1 == reference->inputs;
-            Exact term = times(scaled(read(context, j), end ? input_weight(reference, j) : inner), within[j - first]);
-            sum = (Exact){sum.re + term.re, sum.im + term.im};
+    for (int64_t start = 1; start < last; start += BLOCK * block) {
+        Exact part = {0, 0};
+        for (int64_t first = start; first < integer_min(start + BLOCK * block, last); first += block) {
+            int64_t count = integer_min(block, last - first);
+            read(context, first, count, x);
+            part = plus(part, times(sum_block(reference, &within, x, count), root(reference, 2 * first + reference->a, frequency)));
         }
-        sum = times(sum, root(reference, 2 * first + reference->a, frequency));
-        recent = (Exact){recent.re + sum.re, recent.im + sum.im};
-        if (first / block % BLOCK == 0 || first + block >= reference->inputs) {
-            total = (Exact){total.re + recent.re, total.im + recent.im};
-            recent = (Exact){0, 0};
-        }
+        total = plus(total, scaled(part, input_weight(reference, 1)));
+    }
+    for (int64_t j = 0; j <= last; j += integer_max(last, 1)) {
+        read(context, j, 1, x);
+        Exact end = scaled((Exact){(long double)x[0], (long double)x[1]}, input_weight(reference, j));
+        total = plus(total, times(end, root(reference, 2 * j + reference->a, frequency)));
     }
     return wanted_part(reference, scaled(total, output_weight(reference, k)));
 }

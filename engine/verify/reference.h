@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     hone_kind kind;
     bool orthogonal;
+    bool coarse_input; /* doubles are exact enough for short sums */
     int sign, a, b;
     int64_t n, period, inputs, outputs;
     long double scale;
@@ -35,6 +36,6 @@ bool reference_prepare(Reference *reference, Error *error);
 /* Transforms a line in place. It must have room for `span` values. */
 void reference_line(const Reference *reference, Exact *line);
 
-/* One result, by the direct sum over values that `read` gives. */
-typedef Exact Read(const void *context, int64_t j);
+/* One result, by the direct sum. `read` gives the values from `first` on, as pairs of doubles. */
+typedef void Read(const void *context, int64_t first, int64_t count, double *pairs);
 Exact reference_bin(const Reference *reference, int64_t k, Read *read, const void *context);

@@ -42,13 +42,13 @@ static bool test_part(const Executable *whole, const Lowered *lowered, int part,
     Trial trial;
     Random random = {1};
     Tally tally = {0};
-    bool ok = trial_open(&trial, whole->device, &request, 1, error);
+    bool ok = trial_open(&trial, whole->device, &request, (Scope){EFFORT_QUICK, 1, items * inner_items}, error);
     for (int turn = 0; ok && turn < 64 && tally.numbers < WANTED_POINTS; turn++) {
-        ok = trial_draw(&trial, &random, items * inner_items, error);
+        ok = trial_draw(&trial, &random, error);
         for (ExpectedValue *item = trial.expected.items; item < trial.expected.items + trial.expected.count; item++)
             item->value = (Exact){item->value.re * gain, item->value.im * gain};
         ok = ok && trial_send(&trial, error) && trial_run(&trial, &executable, error) && trial_fetch(&trial, &tally, error);
-        if (!trial.expected.whole)
+        if (request_points(&request) >= WANTED_POINTS)
             break;
     }
     trial_close(&trial);

@@ -8,8 +8,8 @@
 
 enum { GUARD = 512, NOISE_PERIOD = 65521 };
 
-bool trial_open(Trial *trial, const Device *device, const Request *request, int threads, Error *error) {
-    *trial = (Trial){.device = device, .request = *request, .threads = threads};
+bool trial_open(Trial *trial, const Device *device, const Request *request, Scope scope, Error *error) {
+    *trial = (Trial){.device = device, .request = *request, .scope = scope};
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
         trial->plane[side] = integer_round_up(request_numbers(request, side, false), GUARD) + GUARD;
         int64_t numbers = GUARD + trial->plane[side] * request_planes(request, side);
@@ -66,17 +66,17 @@ static void touch_output(void *context, int64_t first, int64_t end) {
     memset(((Trial *)context)->output + (first << 20), 0, (size_t)(end - first) << 20);
 }
 
-bool trial_draw(Trial *trial, Random *random, int64_t items, Error *error) {
+bool trial_draw(Trial *trial, Random *random, Error *error) {
     hone_precision precision = trial->request.precision;
     int64_t numbers = (int64_t)trial->bytes[SIDE_INPUT] / precision_bytes(precision);
     for (int64_t i = 0; i < integer_min(numbers, NOISE_PERIOD); i++)
         number_store(trial->input, precision, i, 2 * random_unit(random) - 1);
     Noise noise = {trial, random_next(random)};
-    int threads = numbers > 1 << 22 ? trial->threads : 1;
+    int threads = numbers > 1 << 22 ? trial->scope.threads : 1;
     parallel_for(threads, (numbers - 1) / NOISE_PERIOD, repeat_noise, &noise);
     parallel_for(threads, (int64_t)trial->bytes[SIDE_OUTPUT] >> 20, touch_output, trial);
     expected_free(&trial->expected);
-    return expected_compute(&trial->expected, &trial->request, trial_host(trial, SIDE_INPUT, trial->input), items, trial->threads, random, error);
+    return expected_compute(&trial->expected, &trial->request, trial_host(trial, SIDE_INPUT, trial->input), trial->scope, random, error);
 }
 
 bool trial_poison(const Trial *trial, Error *error) {

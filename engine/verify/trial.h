@@ -14,7 +14,7 @@ enum { TRIAL_GRAIN = 2048 };
 typedef struct {
     const Device *device;
     Request request;
-    int threads; /* for the host's work */
+    Scope scope; /* of the host's work */
     int64_t plane[2];  /* by Side: numbers from one plane to the next */
     size_t bytes[2];   /* by Side */
     void *memory[2];   /* by Side */
@@ -26,11 +26,11 @@ typedef struct {
 } Trial;
 
 /* `trial` must be closed whatever the result. */
-bool trial_open(Trial *trial, const Device *device, const Request *request, int threads, Error *error);
+bool trial_open(Trial *trial, const Device *device, const Request *request, Scope scope, Error *error);
 void trial_close(Trial *trial);
 
-/* Draws an input, and computes what to expect of at most the first `items`. */
-bool trial_draw(Trial *trial, Random *random, int64_t items, Error *error);
+/* Draws an input, and computes what to expect. */
+bool trial_draw(Trial *trial, Random *random, Error *error);
 
 /* Sends the input, and poisons the output. */
 bool trial_send(const Trial *trial, Error *error);
