@@ -19,7 +19,8 @@ void csv_put(Text *text, const char *field, char end) {
 }
 
 bool csv_save(const Text *text, const char *path, Error *error) {
-    return !path || ((!text->failed || FAIL_MEMORY(error)) && file_replace(path, text->data, text->length, error));
+    return !path || ((!text->failed || FAIL_MEMORY(error)) &&
+                     file_replace(path, text->data, text->length, error));
 }
 
 /* Unquotes one field in place, and returns the character that ended it. */
@@ -28,7 +29,8 @@ static char read_field(Csv *csv) {
     char *field = from;
     char *to = from;
     bool quoted = *from == '"';
-    for (from += quoted; *from && (quoted || (*from != csv->separator && *from != '\n' && *from != '\r')); from++) {
+    for (from += quoted;
+         *from && (quoted || (*from != csv->separator && *from != '\n' && *from != '\r')); from++) {
         if (quoted && *from == '"' && from[1] != '"') {
             quoted = false;
             continue;
@@ -74,7 +76,8 @@ bool csv_open(Csv *csv, const char *path, const char *anchor, Error *error) {
             found = csv->count > 1 && csv_column(csv, anchor) >= 0;
     }
     text_free(&original);
-    return ok && (found || FAIL(error, HONE_FILE_ERROR, "%s has no header row with the column '%s'", path, anchor));
+    return ok && (found || FAIL(error, HONE_FILE_ERROR, "%s has no header row with the column '%s'",
+                                path, anchor));
 }
 
 void csv_close(Csv *csv) {
@@ -99,12 +102,15 @@ bool csv_number(const Csv *csv, int column, double *value, Error *error) {
     snprintf(copy, sizeof copy, "%s", field);
     char *comma = strchr(copy, ',');
     if (comma && strspn(comma + 1, "0123456789") == 3 && !comma[4])
-        return FAIL(error, HONE_FILE_ERROR, "%s, line %d: '%s' is ambiguous; save numbers with a decimal point and no grouping",
-                    csv->path, csv->line, field);
+        return FAIL(
+            error, HONE_FILE_ERROR,
+            "%s, line %d: '%s' is ambiguous; save numbers with a decimal point and no grouping",
+            csv->path, csv->line, field);
     if (comma)
         *comma = '.';
     char *end = NULL;
     *value = strtod(copy, &end);
     return (end > copy && !*end && isfinite(*value)) ||
-           FAIL(error, HONE_FILE_ERROR, "%s, line %d: '%s' is not a number", csv->path, csv->line, field);
+           FAIL(error, HONE_FILE_ERROR, "%s, line %d: '%s' is not a number", csv->path, csv->line,
+                field);
 }

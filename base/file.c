@@ -39,7 +39,8 @@ bool file_read_text(const char *path, size_t limit, Text *contents, Error *error
         memmove(contents->data, contents->data + 3, contents->length + 1);
     }
     return strlen(contents->data) == contents->length ||
-           FAIL(error, HONE_FILE_ERROR, "%s has zero bytes, as UTF-16 does: save it as UTF-8 text", path);
+           FAIL(error, HONE_FILE_ERROR, "%s has zero bytes, as UTF-16 does: save it as UTF-8 text",
+                path);
 }
 
 static bool write_all(const char *path, bool fresh, const void *bytes, size_t count) {

@@ -25,8 +25,12 @@ void parallel_for(int threads, int64_t count, Turns *turns, void *context) {
     Share shares[MAX_THREADS];
     int64_t parts = integer_min(integer_min(threads, MAX_THREADS), count);
     for (int64_t i = 0; i < parts; i++) {
-        shares[i] = (Share){.turns = turns, .context = context, .first = count * i / parts, .end = count * (i + 1) / parts};
-        shares[i].started = i && pthread_create(&shares[i].thread, NULL, run_share, &shares[i]) == 0;
+        shares[i] = (Share){.turns = turns,
+                            .context = context,
+                            .first = count * i / parts,
+                            .end = count * (i + 1) / parts};
+        shares[i].started =
+            i && pthread_create(&shares[i].thread, NULL, run_share, &shares[i]) == 0;
     }
     for (int64_t i = 0; i < parts; i++)
         if (shares[i].started)

@@ -58,15 +58,16 @@ static bool add_peers(Field *field, const char *against, Error *error) {
 static bool check_lane(Lane *lane, Course *course, bool peer, Error *error) {
     Trial *trial = &course->trial;
     Tally tally = {0};
-    if (!course_restore(course, error) || !trial_poison(trial, error) || !lane->library->execute(&lane->contestant, error) ||
-        !trial_fetch(trial, &tally, error))
+    if (!course_restore(course, error) || !trial_poison(trial, error) ||
+        !lane->library->execute(&lane->contestant, error) || !trial_fetch(trial, &tally, error))
         return false;
     Accuracy accuracy = accuracy_of(&tally);
     lane->error = accuracy.l2;
     if (peer)
         return accuracy.l2 < fmin(1000 * accuracy_limit(&trial->request).l2, 0.1) ||
                FAIL(error, HONE_WRONG_RESULT, "wrong values: L2 error %.3g", accuracy.l2);
-    return tally.numbers < 4096 ? accuracy.l2 < 10 * accuracy_limit(&trial->request).l2 || accuracy_check(accuracy, &trial->request, error)
+    return tally.numbers < 4096 ? accuracy.l2 < 10 * accuracy_limit(&trial->request).l2 ||
+                                      accuracy_check(accuracy, &trial->request, error)
                                 : accuracy_check(accuracy, &trial->request, error);
 }
 
@@ -77,9 +78,11 @@ static bool prepare_lane(Field *field, Lane *lane, Course *course, Error *error)
     double start = clock_seconds();
     lane->competes = lane->library->plan(&lane->contestant, error);
     lane->plan_ms = 1000 * (clock_seconds() - start);
-    lane->competes = lane->competes && (!lane->library->transforms || check_lane(lane, course, peer, error));
+    lane->competes =
+        lane->competes && (!lane->library->transforms || check_lane(lane, course, peer, error));
     if (!lane->competes && peer && error->status != HONE_UNSUPPORTED)
-        fprintf(stderr, "honefft: %s is left out of %s: %s\n", lane->library->name, spelling_format(&course->trial.request).text, error->message);
+        fprintf(stderr, "honefft: %s is left out of %s: %s\n", lane->library->name,
+                spelling_format(&course->trial.request).text, error->message);
     return lane->competes || peer || FAIL_IN(error, "%s", lane->library->name);
 }
 
@@ -89,7 +92,8 @@ static bool time_lanes(Field *field, const Course *course, Error *error) {
         for (int turn = 0; turn < field->count; turn++) {
             int i = (turn + round) % field->count;
             Lane *lane = &field->lanes[i];
-            if (lane->competes && !course_time(course, lane->library->execute, &lane->contestant, &samples[i][round], error))
+            if (lane->competes && !course_time(course, lane->library->execute, &lane->contestant,
+                                               &samples[i][round], error))
                 return false;
         }
     for (int i = 0; i < field->count; i++)
@@ -112,11 +116,14 @@ static void record_lane(Field *field, Lane *lane, const Request *request) {
     lane->left_out += !lane->competes;
     if (!lane->competes)
         return;
-    double bytes = (double)(problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT));
+    double bytes =
+        (double)(problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT));
     csv_put(&field->csv, name.text, ',');
     csv_put(&field->csv, field->bench->device->identity.name, ',');
-    text_print(&field->csv, "%s,%s,%.2f,%.2f,%.2f,%.2f,%.3g,%s\n", field->bench->device->driver->name, lane->library->name, lane->time_us,
-               bytes / lane->time_us / 1000, lane->library->transforms ? operations(&problem) / lane->time_us / 1000 : 0,
+    text_print(&field->csv, "%s,%s,%.2f,%.2f,%.2f,%.2f,%.3g,%s\n",
+               field->bench->device->driver->name, lane->library->name, lane->time_us,
+               bytes / lane->time_us / 1000,
+               lane->library->transforms ? operations(&problem) / lane->time_us / 1000 : 0,
                lane->plan_ms, lane->error, lane->contestant.note);
     double speedup = lane->time_us / field->lanes->time_us;
     lane->log_sum += log(speedup);
@@ -140,7 +147,8 @@ static void print_row(const Field *field, const Request *request) {
 static bool bench_one(Field *field, const Request *request, Error *error) {
     Course course = {0};
     int planned = 0;
-    bool ok = decision_check_size(field->bench->device, request, error) && course_open(&course, field->bench->device, request, EFFORT_QUICK, NULL, error);
+    bool ok = decision_check_size(field->bench->device, request, error) &&
+              course_open(&course, field->bench->device, request, EFFORT_QUICK, NULL, error);
     while (ok && planned < field->count)
         ok = prepare_lane(field, &field->lanes[planned++], &course, error);
     ok = ok && time_lanes(field, &course, error);
@@ -159,19 +167,25 @@ static void print_summary(const Field *field) {
     for (const Lane *lane = field->lanes + 1; lane < field->lanes + field->count; lane++) {
         printf("against %-16s", lane->library->name);
         if (lane->compared)
-            printf(" geometric mean %.2fx over %d, worst %.2fx (%s)", exp(lane->log_sum / lane->compared), lane->compared, lane->worst,
+            printf(" geometric mean %.2fx over %d, worst %.2fx (%s)",
+                   exp(lane->log_sum / lane->compared), lane->compared, lane->worst,
                    lane->worst_problem.text);
         printf(lane->left_out ? " %d left out\n" : "\n", lane->left_out);
     }
 }
 
 bool bench_run(const Bench *bench, const Request *requests, size_t count, Error *error) {
-    Field field = {.bench = bench, .count = OWN_LIBRARIES,
-                   .lanes = {{.library = &library_honefft}, {.library = &library_honefft_default}, {.library = &library_copy}}};
+    Field field = {.bench = bench,
+                   .count = OWN_LIBRARIES,
+                   .lanes = {{.library = &library_honefft},
+                             {.library = &library_honefft_default},
+                             {.library = &library_copy}}};
     if (!add_peers(&field, bench->against, error))
         return false;
-    text_print(&field.csv, "problem,device,backend,library,time_us,gb_per_s,gflops,plan_ms,error,origin\n");
-    printf("%-44s %-8s %10s %10s %10s", "problem (times in us)", "origin", "honefft", "default", "copy");
+    text_print(&field.csv,
+               "problem,device,backend,library,time_us,gb_per_s,gflops,plan_ms,error,origin\n");
+    printf("%-44s %-8s %10s %10s %10s", "problem (times in us)", "origin", "honefft", "default",
+           "copy");
     for (int i = OWN_LIBRARIES; i < field.count; i++)
         printf(" %10s %8s", field.lanes[i].library->name, "speed-up");
     printf("\n");
@@ -190,5 +204,6 @@ bool bench_run(const Bench *bench, const Request *requests, size_t count, Error 
     if (failures < count)
         print_summary(&field);
     text_free(&field.csv);
-    return ok && (!failures || (count > 1 && FAIL(error, HONE_DEVICE_ERROR, "%zu of %zu problems failed", failures, count)));
+    return ok && (!failures || (count > 1 && FAIL(error, HONE_DEVICE_ERROR,
+                                                  "%zu of %zu problems failed", failures, count)));
 }

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 
 static bool check(cufftResult result, Error *error) {
-    bool refused = result == CUFFT_NOT_SUPPORTED || result == CUFFT_INVALID_SIZE || result == CUFFT_INVALID_VALUE;
-    return result == CUFFT_SUCCESS || FAIL(error, refused ? HONE_UNSUPPORTED : HONE_DEVICE_ERROR, "cuFFT returned %d", result);
+    bool refused = result == CUFFT_NOT_SUPPORTED || result == CUFFT_INVALID_SIZE ||
+                   result == CUFFT_INVALID_VALUE;
+    return result == CUFFT_SUCCESS ||
+           FAIL(error, refused ? HONE_UNSUPPORTED : HONE_DEVICE_ERROR, "cuFFT returned %d", result);
 }
 
 typedef struct {
@@ -16,8 +18,9 @@ typedef struct {
 } Embedding;
 
 static cudaDataType type_of(hone_precision precision, bool real) {
-    static const cudaDataType types[][2] = {
-        [HONE_F32] = {CUDA_C_32F, CUDA_R_32F}, [HONE_F64] = {CUDA_C_64F, CUDA_R_64F}, [HONE_F16] = {CUDA_C_16F, CUDA_R_16F}};
+    static const cudaDataType types[][2] = {[HONE_F32] = {CUDA_C_32F, CUDA_R_32F},
+                                            [HONE_F64] = {CUDA_C_64F, CUDA_R_64F},
+                                            [HONE_F16] = {CUDA_C_16F, CUDA_R_16F}};
     return types[precision][real];
 }
 
@@ -26,10 +29,12 @@ static bool embed(const Problem *problem, Side side, Embedding *embedding) {
     embedding->type = type_of(problem->precision, kind_is_real(problem->kind, side));
     embedding->stride = axes[problem->rank - 1].stride[side];
     embedding->embed[0] = problem_length(axes, side);
-    embedding->distance = problem->loop_rank ? problem->loops->stride[side] : embedding->embed[0] * axes->stride[side];
+    embedding->distance = problem->loop_rank ? problem->loops->stride[side]
+                                             : embedding->embed[0] * axes->stride[side];
     for (int i = 1; i < problem->rank; i++) {
         embedding->embed[i] = axes[i - 1].stride[side] / axes[i].stride[side];
-        if (axes[i - 1].stride[side] % axes[i].stride[side] || embedding->embed[i] < problem_length(&axes[i], side))
+        if (axes[i - 1].stride[side] % axes[i].stride[side] ||
+            embedding->embed[i] < problem_length(&axes[i], side))
             return false;
     }
     return true;
@@ -42,8 +47,9 @@ static bool plan(Contestant *contestant, Error *error) {
     Embedding out;
     if (trial->device->driver != &driver_cuda)
         return FAIL(error, HONE_UNSUPPORTED, "cuFFT needs a CUDA device");
-    if (problem.kind == HONE_PER_AXIS || problem.planar || problem.unaligned || problem.shifted || problem.scale != 1 ||
-        problem.rank > 3 || problem.loop_rank > 1 || !embed(&problem, SIDE_INPUT, &in) || !embed(&problem, SIDE_OUTPUT, &out))
+    if (problem.kind == HONE_PER_AXIS || problem.planar || problem.unaligned || problem.shifted ||
+        problem.scale != 1 || problem.rank > 3 || problem.loop_rank > 1 ||
+        !embed(&problem, SIDE_INPUT, &in) || !embed(&problem, SIDE_OUTPUT, &out))
         return FAIL(error, HONE_UNSUPPORTED, "cuFFT has no such kind, layout or norm");
     cufftHandle *handle = malloc(sizeof *handle);
     if (!(handle || FAIL_MEMORY(error)) || !check(cufftCreate(handle), error)) {
@@ -55,9 +61,11 @@ static bool plan(Contestant *contestant, Error *error) {
     for (int i = 0; i < problem.rank; i++)
         lengths[i] = problem.axes[i].length;
     size_t workspace = 0;
-    return check(cufftXtMakePlanMany(*handle, problem.rank, lengths, in.embed, in.stride, in.distance, in.type, out.embed, out.stride,
-                                     out.distance, out.type, problem.loop_rank ? problem.loops->length : 1, &workspace,
-                                     type_of(problem.precision, false)), error) &&
+    return check(cufftXtMakePlanMany(*handle, problem.rank, lengths, in.embed, in.stride,
+                                     in.distance, in.type, out.embed, out.stride, out.distance,
+                                     out.type, problem.loop_rank ? problem.loops->length : 1,
+                                     &workspace, type_of(problem.precision, false)),
+                 error) &&
            check(cufftSetStream(*handle, trial->device->queue), error);
 }
 
@@ -69,8 +77,10 @@ static bool execute(void *context, Error *error) {
     Buffer in = bound.at[ARGUMENT_INPUT];
     Buffer out = bound.at[ARGUMENT_OUTPUT];
     bool inverse = trial->request.inverse || trial->request.kind == HONE_C2R;
-    return check(cufftXtExec(*(cufftHandle *)contestant->plan, (char *)in.memory + in.offset, (char *)out.memory + out.offset,
-                             inverse ? CUFFT_INVERSE : CUFFT_FORWARD), error);
+    return check(cufftXtExec(*(cufftHandle *)contestant->plan, (char *)in.memory + in.offset,
+                             (char *)out.memory + out.offset,
+                             inverse ? CUFFT_INVERSE : CUFFT_FORWARD),
+                 error);
 }
 
 static void destroy(Contestant *contestant) {

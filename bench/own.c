@@ -11,7 +11,8 @@ static bool plan_with(Contestant *contestant, const hone_options *options, Error
     if (!plan_create(&plan, trial->device, &trial->request, options, error))
         return false;
     contestant->plan = plan;
-    snprintf(contestant->note, sizeof contestant->note, "%s", decision_origin_name(plan->info.origin));
+    snprintf(contestant->note, sizeof contestant->note, "%s",
+             decision_origin_name(plan->info.origin));
     if (*plan->decision.trouble)
         fprintf(stderr, "honefft: warning: %s\n", plan->decision.trouble);
     return true;

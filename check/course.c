@@ -11,15 +11,18 @@ enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
 
 enum { MEDIAN_SAMPLES = 5 };
 
-bool course_open(Course *course, const Device *device, const Request *request, Effort effort, Difference *difference, Error *error) {
+bool course_open(Course *course, const Device *device, const Request *request, Effort effort,
+                 Difference *difference, Error *error) {
     Trial *trial = &course->trial;
     Problem problem = problem_normalise(request);
     *course = (Course){.difference = difference};
-    course->repeats = device->gpu && problem_bytes(&problem, SIDE_INPUT) < SMALL_BYTES ? SMALL_REPEATS : 1;
+    course->repeats =
+        device->gpu && problem_bytes(&problem, SIDE_INPUT) < SMALL_BYTES ? SMALL_REPEATS : 1;
     return trial_open(trial, device, request, (Scope){effort, parallel_processors(), 0}, error) &&
            device_allocate(device, trial->bytes[SIDE_INPUT], &course->pristine, error) &&
            trial_draw(trial, &(Random){1}, error) &&
-           device->driver->write(device, (Buffer){course->pristine, 0}, trial->input, trial->bytes[SIDE_INPUT], error);
+           device->driver->write(device, (Buffer){course->pristine, 0}, trial->input,
+                                 trial->bytes[SIDE_INPUT], error);
 }
 
 void course_close(Course *course) {
@@ -31,12 +34,14 @@ void course_close(Course *course) {
 
 bool course_restore(const Course *course, Error *error) {
     const Trial *trial = &course->trial;
-    return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_INPUT], 0}, (Buffer){course->pristine, 0},
-                                       trial->bytes[SIDE_INPUT], error);
+    return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_INPUT], 0},
+                                       (Buffer){course->pristine, 0}, trial->bytes[SIDE_INPUT],
+                                       error);
 }
 
 static bool run(Course *course, const Executable *executable, Error *error) {
-    return course_restore(course, error) && trial_poison(&course->trial, error) && trial_run(&course->trial, executable, error);
+    return course_restore(course, error) && trial_poison(&course->trial, error) &&
+           trial_run(&course->trial, executable, error);
 }
 
 static bool keep_output(Course *course, Error *error) {
@@ -46,11 +51,14 @@ static bool keep_output(Course *course, Error *error) {
     if (!course->golden && !device_allocate(device, bytes, &course->golden, error))
         return false;
     Buffer golden = {course->golden, 0};
-    return inspection_mark_padding(trial) ? device->driver->write(device, golden, trial->output, bytes, error)
-                                          : device->driver->copy(device, golden, (Buffer){trial->memory[SIDE_OUTPUT], 0}, bytes, error);
+    return inspection_mark_padding(trial)
+               ? device->driver->write(device, golden, trial->output, bytes, error)
+               : device->driver->copy(device, golden, (Buffer){trial->memory[SIDE_OUTPUT], 0},
+                                      bytes, error);
 }
 
-bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy, Error *error) {
+bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy,
+                  Error *error) {
     Trial *trial = &course->trial;
     Tally tally = {0};
     bool ok = run(course, executable, error) && trial_fetch(trial, &tally, error);
@@ -60,7 +68,8 @@ bool course_check(Course *course, const Executable *executable, bool keep, Accur
            (!keep || (keep_output(course, error) && inspection_check_surroundings(trial, error)));
 }
 
-bool course_compare(Course *course, const Executable *executable, Accuracy *accuracy, Error *error) {
+bool course_compare(Course *course, const Executable *executable, Accuracy *accuracy,
+                    Error *error) {
     Trial *trial = &course->trial;
     const Request *request = &trial->request;
     Tally tally = course->scale;
@@ -68,16 +77,21 @@ bool course_compare(Course *course, const Executable *executable, Accuracy *accu
     tally.value_squares *= (long double)lattice_size(&output) / (long double)tally.numbers;
     /* Where only some values are known, the largest of all is that of as many normal ones. */
     if (!trial->expected.whole)
-        tally.largest_value = fmax(tally.largest_value, sqrt((double)(course->scale.value_squares / tally.numbers) * log((double)lattice_size(&output))));
+        tally.largest_value =
+            fmax(tally.largest_value, sqrt((double)(course->scale.value_squares / tally.numbers) *
+                                           log((double)lattice_size(&output))));
     bool ok = run(course, executable, error) &&
-              difference_measure(course->difference, trial, trial->memory[SIDE_OUTPUT], course->golden, trial->bytes[SIDE_OUTPUT], &tally, error);
+              difference_measure(course->difference, trial, trial->memory[SIDE_OUTPUT],
+                                 course->golden, trial->bytes[SIDE_OUTPUT], &tally, error);
     *accuracy = accuracy_of(&tally);
     if (!ok || !accuracy_check(*accuracy, request, error))
         return false;
     if (request->inplace || request->destroy_input)
         return true;
-    return difference_measure(course->difference, trial, trial->memory[SIDE_INPUT], course->pristine, trial->bytes[SIDE_INPUT], &tally, error) &&
-           (tally.error_squares == 0 || FAIL(error, HONE_WRONG_RESULT, "the input buffer was changed"));
+    return difference_measure(course->difference, trial, trial->memory[SIDE_INPUT],
+                              course->pristine, trial->bytes[SIDE_INPUT], &tally, error) &&
+           (tally.error_squares == 0 ||
+            FAIL(error, HONE_WRONG_RESULT, "the input buffer was changed"));
 }
 
 typedef struct {
@@ -94,15 +108,18 @@ static bool repeat(void *context, Error *error) {
     return true;
 }
 
-bool course_time(const Course *course, Work *work, void *context, double *microseconds, Error *error) {
+bool course_time(const Course *course, Work *work, void *context, double *microseconds,
+                 Error *error) {
     const Device *device = course->trial.device;
     Repeated repeated = {work, context, course->repeats};
-    bool ok = course_restore(course, error) && device->driver->time(device, repeat, &repeated, microseconds, error);
+    bool ok = course_restore(course, error) &&
+              device->driver->time(device, repeat, &repeated, microseconds, error);
     *microseconds /= course->repeats;
     return ok;
 }
 
-bool course_time_median(const Course *course, Work *work, void *context, double cutoff, double *microseconds, Error *error) {
+bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
+                        double *microseconds, Error *error) {
     double samples[MEDIAN_SAMPLES];
     int count = 0;
     do {
@@ -122,10 +139,13 @@ bool course_copy(void *context, Error *error) {
     const Course *course = context;
     const Trial *trial = &course->trial;
     Problem problem = problem_normalise(&trial->request);
-    int64_t bytes = (problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT)) / 2;
-    bytes = integer_min(bytes, integer_min((int64_t)trial->bytes[SIDE_INPUT], (int64_t)trial->bytes[SIDE_OUTPUT]));
+    int64_t bytes =
+        (problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT)) / 2;
+    bytes = integer_min(
+        bytes, integer_min((int64_t)trial->bytes[SIDE_INPUT], (int64_t)trial->bytes[SIDE_OUTPUT]));
     void *source = problem.inplace ? course->pristine : trial->memory[SIDE_INPUT];
-    return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_OUTPUT], 0}, (Buffer){source, 0}, (size_t)bytes, error);
+    return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_OUTPUT], 0},
+                                       (Buffer){source, 0}, (size_t)bytes, error);
 }
 
 static int by_value(const void *left, const void *right) {

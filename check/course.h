@@ -14,7 +14,8 @@ typedef struct {
 } Course;
 
 /* Draws the input. `course` must be closed whatever the result. */
-bool course_open(Course *course, const Device *device, const Request *request, Effort effort, Difference *difference, Error *error);
+bool course_open(Course *course, const Device *device, const Request *request, Effort effort,
+                 Difference *difference, Error *error);
 void course_close(Course *course);
 
 /* Enqueues a fresh copy of the input. */
@@ -22,16 +23,20 @@ bool course_restore(const Course *course, Error *error);
 
 /* Runs an executable and checks it on the host. With `keep`, its output becomes the one that others
  * are compared with. */
-bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy, Error *error);
+bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy,
+                  Error *error);
 
-/* Runs an executable, and compares its whole output, gaps and guard zones included, and its input. */
+/* Runs an executable, and compares its whole output, gaps and guard zones included, and its input.
+ */
 bool course_compare(Course *course, const Executable *executable, Accuracy *accuracy, Error *error);
 
 /* Microseconds for one execution of `work`, from one sample on fresh input. */
-bool course_time(const Course *course, Work *work, void *context, double *microseconds, Error *error);
+bool course_time(const Course *course, Work *work, void *context, double *microseconds,
+                 Error *error);
 
 /* The median of a few samples, or the first alone if that is above `cutoff`. */
-bool course_time_median(const Course *course, Work *work, void *context, double cutoff, double *microseconds, Error *error);
+bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
+                        double *microseconds, Error *error);
 
 typedef struct {
     Course *course;
@@ -41,7 +46,8 @@ typedef struct {
 /* A Work that runs an executable. Its context is a Runner. */
 bool course_execute(void *context, Error *error);
 
-/* The yardstick: a Work that copies as many bytes as the transform moves. Its context is a Course. */
+/* The yardstick: a Work that copies as many bytes as the transform moves. Its context is a Course.
+ */
 bool course_copy(void *context, Error *error);
 
 /* Sorts the samples. */

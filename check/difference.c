@@ -37,7 +37,8 @@ static void generate(Ir *ir, IrType storage) {
         Value index = ir_affine(ir, first, 1, i);
         Value want = ir_load(ir, wanted, index);
         Value gap = ir_subtract(ir, ir_load(ir, got, index), want);
-        Value square = ir_choose(ir, ir_less(ir, want, ir_real(ir, (double)-FLT_MAX)), zero, ir_multiply(ir, gap, gap));
+        Value square = ir_choose(ir, ir_less(ir, want, ir_real(ir, (double)-FLT_MAX)), zero,
+                                 ir_multiply(ir, gap, gap));
         squares = join(ir, squares, (Squares){square, square});
     }
     store_squares(ir, tile, ir_thread(ir), squares);
@@ -51,16 +52,19 @@ static void generate(Ir *ir, IrType storage) {
     ir_end(ir);
 }
 
-static bool load(Difference *difference, const Device *device, hone_precision precision, Error *error) {
+static bool load(Difference *difference, const Device *device, hone_precision precision,
+                 Error *error) {
     int threads = MAX_THREADS;
     while (threads > device->limits.threads)
         threads /= 2;
     Ir ir;
     Text binary = {0};
-    bool ok = ir_start(&ir, precision == HONE_F64 ? IR_DOUBLE : IR_FLOAT, threads, INT32_MAX, error);
+    bool ok =
+        ir_start(&ir, precision == HONE_F64 ? IR_DOUBLE : IR_FLOAT, threads, INT32_MAX, error);
     if (ok)
         generate(&ir, kernel_storage_type(precision));
-    *difference = (Difference){.device = *device, .precision = precision,
+    *difference = (Difference){.device = *device,
+                               .precision = precision,
                                .launch = {threads, 2 * threads * ir_type_bytes(ir.real_type), 0}};
     ok = ok && ir_finish(&ir, error) && device->driver->compile(device, &ir, &binary, error) &&
          device->driver->load(device, &binary, &difference->launch, &difference->function, error);
@@ -78,14 +82,16 @@ bool difference_measure(Difference *difference, const Trial *trial, void *got, v
         difference_free(difference);
     if (!difference->function && !load(difference, device, precision, error))
         return false;
-    int64_t blocks = difference->launch.blocks = (int64_t)bytes / precision_bytes(precision) / TRIAL_GRAIN;
+    int64_t blocks = difference->launch.blocks =
+        (int64_t)bytes / precision_bytes(precision) / TRIAL_GRAIN;
     size_t sums_bytes = (size_t)(2 * blocks * precision_bytes(arithmetic));
     if (!device_reserve(device, sums_bytes, &difference->sums, &difference->sums_bytes, error))
         return false;
     Buffer arguments[] = {{got, 0}, {wanted, 0}, {difference->sums, 0}};
     void *sums = malloc(sums_bytes);
     bool ok = (sums || FAIL_MEMORY(error)) &&
-              device->driver->launch(device, device->queue, difference->function, &difference->launch, arguments, 3, error) &&
+              device->driver->launch(device, device->queue, difference->function,
+                                     &difference->launch, arguments, 3, error) &&
               device->driver->read(device, sums, arguments[2], sums_bytes, error);
     double total = 0;
     double most = 0;

@@ -37,7 +37,8 @@ static void overwrite(const Trial *trial, Side side, int64_t item, char *buffer,
     Runs runs = runs_of(trial, side, item < 0);
     Lattice items = expected_items(&trial->request, side);
     int64_t size = precision_bytes(trial->request.precision);
-    char *first = trial_host(trial, side, buffer).numbers + (item < 0 ? 0 : size * lattice_address(&items, item));
+    char *first = trial_host(trial, side, buffer).numbers +
+                  (item < 0 ? 0 : size * lattice_address(&items, item));
     for (int64_t i = 0; i < runs.count; i++) {
         char *run = first + size * lattice_address(&runs.starts, i);
         if (source)
@@ -72,10 +73,12 @@ static bool check_input(Trial *trial, Error *error) {
     bool ok = block || FAIL_MEMORY(error);
     for (size_t at = 0; ok && at < bytes; at += step) {
         size_t count = bytes - at < step ? bytes - at : step;
-        ok = device->driver->read(device, block, (Buffer){trial->memory[SIDE_INPUT], at}, count, error);
+        ok = device->driver->read(device, block, (Buffer){trial->memory[SIDE_INPUT], at}, count,
+                                  error);
         if (ok && destroyed)
             overwrite(trial, SIDE_INPUT, -1, block, trial->input);
-        ok = ok && (memcmp(block, trial->input + at, count) == 0 || FAIL(error, HONE_WRONG_RESULT, "the input buffer was changed"));
+        ok = ok && (memcmp(block, trial->input + at, count) == 0 ||
+                    FAIL(error, HONE_WRONG_RESULT, "the input buffer was changed"));
     }
     free(block);
     return ok;
@@ -105,7 +108,8 @@ bool inspection_check_independence(Trial *trial, const Executable *executable, E
     char *before = trial->output;
     trial->output = malloc(bytes);
     const int64_t spoiled[] = {1, count > 3 ? count - 2 : 1};
-    fill_item(trial, SIDE_INPUT, spoiled[1], trial->input, request->precision == HONE_F16 ? 6e4 : 1e30);
+    fill_item(trial, SIDE_INPUT, spoiled[1], trial->input,
+              request->precision == HONE_F16 ? 6e4 : 1e30);
     fill_item(trial, SIDE_INPUT, spoiled[0], trial->input, nan(""));
     bool ok = (trial->output || FAIL_MEMORY(error)) && trial_send(trial, error) &&
               trial_run(trial, executable, error) && trial_fetch(trial, NULL, error);
@@ -115,7 +119,8 @@ bool inspection_check_independence(Trial *trial, const Executable *executable, E
             overwrite(trial, SIDE_INPUT, spoiled[i], trial->output, before);
     }
     ok = ok && (memcmp(trial->output, before, bytes) == 0 ||
-                FAIL(error, HONE_WRONG_RESULT, "a NaN or a huge value in one batch item changed another"));
+                FAIL(error, HONE_WRONG_RESULT,
+                     "a NaN or a huge value in one batch item changed another"));
     free(trial->output);
     trial->output = before;
     return ok;

@@ -39,16 +39,22 @@ static void report(Checker *checker, const Request *request, Line line, const Er
     if (line.recipe) {
         explain_algorithms(request, line.recipe, &algorithms);
         recipe_describe(line.recipe, &recipe);
-        printf(" L2 %.1e (limit %.1e)  max %.1e (limit %.1e)  %s, %s, uploads %d, workspace %" PRId64, line.accuracy.l2, limit.l2,
-               line.accuracy.max, limit.max, line.origin, text_string(&algorithms), line.uploads, line.workspace_bytes);
+        printf(
+            " L2 %.1e (limit %.1e)  max %.1e (limit %.1e)  %s, %s, uploads %d, workspace %" PRId64,
+            line.accuracy.l2, limit.l2, line.accuracy.max, limit.max, line.origin,
+            text_string(&algorithms), line.uploads, line.workspace_bytes);
     }
-    printf(!failure ? "\n" : line.recipe ? ": %s [%s]\n" : " %s\n", failure ? failure->message : "", text_string(&recipe));
+    printf(!failure      ? "\n"
+           : line.recipe ? ": %s [%s]\n"
+                         : " %s\n",
+           failure ? failure->message : "", text_string(&recipe));
     fflush(stdout);
     Text *csv = &checker->csv;
     csv_put(csv, problem.text, ',');
     csv_put(csv, checker->device.identity.name, ',');
-    text_print(csv, "%s,%s,%.3g,%.3g,%.3g,%.3g,%s,%d,%" PRId64 ",", failure ? "fail" : "ok", line.origin, line.accuracy.l2, limit.l2,
-               line.accuracy.max, limit.max, text_string(&algorithms), line.uploads, line.workspace_bytes);
+    text_print(csv, "%s,%s,%.3g,%.3g,%.3g,%.3g,%s,%d,%" PRId64 ",", failure ? "fail" : "ok",
+               line.origin, line.accuracy.l2, limit.l2, line.accuracy.max, limit.max,
+               text_string(&algorithms), line.uploads, line.workspace_bytes);
     csv_put(csv, text_string(&recipe), ',');
     csv_put(csv, failure ? failure->message : "", '\n');
     text_free(&algorithms);
@@ -67,8 +73,13 @@ static void check_plan(Checker *checker, const Request *request) {
     bool ok = plan_create(&plan, &checker->device, request, &options, &error);
     if (ok) {
         commands_warn(plan->decision.trouble);
-        line = (Line){decision_origin_name(plan->info.origin), &plan->recipe, plan->info.uploads, (int64_t)plan->info.workspace_bytes, {0, 0}};
-        ok = check_executable(&plan->executable, request, &checker->limits, &checker->difference, &line.accuracy, &error);
+        line = (Line){decision_origin_name(plan->info.origin),
+                      &plan->recipe,
+                      plan->info.uploads,
+                      (int64_t)plan->info.workspace_bytes,
+                      {0, 0}};
+        ok = check_executable(&plan->executable, request, &checker->limits, &checker->difference,
+                              &line.accuracy, &error);
     }
     report(checker, request, line, ok ? NULL : &error);
     plan_destroy(plan);
@@ -81,12 +92,15 @@ static void check_random(Checker *checker, const Request *request, Random *rando
     Recipe recipe;
     Error error;
     Line line = {.origin = "random", .accuracy = {nan(""), nan("")}};
-    bool ok = (lowered || FAIL_MEMORY(&error)) && decision_check_size(&checker->device, request, &error) &&
+    bool ok = (lowered || FAIL_MEMORY(&error)) &&
+              decision_check_size(&checker->device, request, &error) &&
               propose_random(&problem, &checker->limits, random, &recipe, lowered, &error);
     if (ok) {
-        line = (Line){line.origin, &recipe, lowered->parts->program.axis_uploads, lowered->workspace_bytes, line.accuracy};
+        line = (Line){line.origin, &recipe, lowered->parts->program.axis_uploads,
+                      lowered->workspace_bytes, line.accuracy};
         ok = executable_load(&executable, &checker->device, lowered, (Stores){0}, &error) &&
-             check_executable(&executable, request, &checker->limits, &checker->difference, &line.accuracy, &error);
+             check_executable(&executable, request, &checker->limits, &checker->difference,
+                              &line.accuracy, &error);
     }
     report(checker, request, line, ok ? NULL : &error);
     executable_free(&executable);
@@ -96,7 +110,8 @@ static void check_random(Checker *checker, const Request *request, Random *rando
 static bool check_all(Checker *checker, const Problems *problems, Error *error) {
     const Options *options = checker->options;
     const char *path = options->value[OPTION_CSV];
-    text_print(&checker->csv, "problem,device,status,origin,error,error_limit,max_error,max_error_limit,algorithms,uploads,"
+    text_print(&checker->csv, "problem,device,status,origin,error,error_limit,max_error,max_error_"
+                              "limit,algorithms,uploads,"
                               "workspace_bytes,recipe,reason\n");
     for (size_t i = 0; i < problems->count; i++) {
         const Request *request = &problems->items[i];
@@ -112,16 +127,20 @@ static bool check_all(Checker *checker, const Problems *problems, Error *error) 
     }
     printf("%zu passed, %zu failed\n", checker->passed, checker->failed);
     return csv_save(&checker->csv, path, error) &&
-           (!checker->failed || FAIL(error, HONE_WRONG_RESULT, "%zu of %zu checks failed, the last with: %s", checker->failed,
-                                     checker->passed + checker->failed, checker->last_failure.message));
+           (!checker->failed ||
+            FAIL(error, HONE_WRONG_RESULT, "%zu of %zu checks failed, the last with: %s",
+                 checker->failed, checker->passed + checker->failed,
+                 checker->last_failure.message));
 }
 
 bool command_check(const Options *options, Error *error) {
     Checker checker = {.options = options};
     Problems problems = {0};
-    bool ok = problems_collect(&problems, options, 0, false, error) && options_open_device(options, &checker.device, error);
+    bool ok = problems_collect(&problems, options, 0, false, error) &&
+              options_open_device(options, &checker.device, error);
     if (ok) {
-        ok = decision_limits(&checker.device, &options->plan, &checker.limits, error) && check_all(&checker, &problems, error);
+        ok = decision_limits(&checker.device, &options->plan, &checker.limits, error) &&
+             check_all(&checker, &problems, error);
         difference_free(&checker.difference);
         checker.device.driver->close(&checker.device);
     }

@@ -25,19 +25,27 @@ static const struct {
     int least, most; /* operands */
     unsigned options;
 } commands[] = {
-    {"devices", "", "list the devices, with their limits and wisdom files", "", command_devices, 0, 0, LIMITS},
-    {"tune", "PROBLEM...", "search for the fastest recipes and store them", "r2c:96x96x96 c2c:1000..1024:batch=512 --budget 10s",
-     command_tune, 0, MANY, (LIMITS & ~WITH(NO_WISDOM)) | LISTS | WITH(BUDGET) | WITH(TOTAL_BUDGET) | WITH(FORCE) | WITH(TRACE)},
-    {"explain", "PROBLEM", "show the recipe that a plan would take, and why", "c2c:128x128:batch=4096", command_explain, 1, 1,
-     PLANS | WITH(JSON) | WITH(SOURCE)},
-    {"check", "PROBLEM...", "test results against a reference on the host", "r2c:2..512:batch=3 --random-recipes 2", command_check, 0, MANY,
+    {"devices", "", "list the devices, with their limits and wisdom files", "", command_devices, 0,
+     0, LIMITS},
+    {"tune", "PROBLEM...", "search for the fastest recipes and store them",
+     "r2c:96x96x96 c2c:1000..1024:batch=512 --budget 10s", command_tune, 0, MANY,
+     (LIMITS & ~WITH(NO_WISDOM)) | LISTS | WITH(BUDGET) | WITH(TOTAL_BUDGET) | WITH(FORCE) |
+         WITH(TRACE)},
+    {"explain", "PROBLEM", "show the recipe that a plan would take, and why",
+     "c2c:128x128:batch=4096", command_explain, 1, 1, PLANS | WITH(JSON) | WITH(SOURCE)},
+    {"check", "PROBLEM...", "test results against a reference on the host",
+     "r2c:2..512:batch=3 --random-recipes 2", command_check, 0, MANY,
      PLANS | LISTS | WITH(CSV) | WITH(RANDOM_RECIPES) | WITH(SEED)},
-    {"run", "PROBLEM IN OUT", "transform a raw file of native numbers", "r2c:512x512 image.f32 spectrum.f32", command_run, 3, 3, PLANS},
-    {"bench", "PROBLEM...", "time tuned and untuned plans, a copy, and other libraries", "-f sizes.txt --against cufft --csv results.csv",
-     command_bench, 0, MANY, PLANS | LISTS | WITH(CSV) | WITH(AGAINST)},
-    {"plot", "CSV... -o FILE", "draw throughput against size", "results.csv -o results.png", command_plot, 1, MANY, WITH(OUTPUT)},
-    {"wisdom", "list | merge DIR_OR_FILE... | verify | compile | remove PROBLEM...", "look after stored wisdom",
-     "merge shard-0 shard-1 --wisdom all", command_wisdom, 1, MANY, WITH(DEVICE) | WITH(WISDOM) | LISTS},
+    {"run", "PROBLEM IN OUT", "transform a raw file of native numbers",
+     "r2c:512x512 image.f32 spectrum.f32", command_run, 3, 3, PLANS},
+    {"bench", "PROBLEM...", "time tuned and untuned plans, a copy, and other libraries",
+     "-f sizes.txt --against cufft --csv results.csv", command_bench, 0, MANY,
+     PLANS | LISTS | WITH(CSV) | WITH(AGAINST)},
+    {"plot", "CSV... -o FILE", "draw throughput against size", "results.csv -o results.png",
+     command_plot, 1, MANY, WITH(OUTPUT)},
+    {"wisdom", "list | merge DIR_OR_FILE... | verify | compile | remove PROBLEM...",
+     "look after stored wisdom", "merge shard-0 shard-1 --wisdom all", command_wisdom, 1, MANY,
+     WITH(DEVICE) | WITH(WISDOM) | LISTS},
 };
 
 void commands_warn(const char *trouble) {
@@ -45,7 +53,8 @@ void commands_warn(const char *trouble) {
         fprintf(stderr, "honefft: warning: %s\n", trouble);
 }
 
-static bool print_wisdom_file(const Document *document, const char *source, const char *reason, void *found) {
+static bool print_wisdom_file(const Document *document, const char *source, const char *reason,
+                              void *found) {
     if (document)
         printf("  wisdom: %s (%zu entries)\n", source, document->rows.count);
     else if (source)
@@ -59,11 +68,14 @@ static bool print_device(const Device *device, const Folders *folders, Error *er
     Cores cores;
     if (!cores_near(device, false, &cores, error))
         return false;
-    printf("%s:%d  %s (%s, %s)\n", device->driver->name, device->index, device->identity.name, device->gpu ? "GPU" : "not a GPU",
-           device->identity.architecture);
-    printf("  %d compute units, %lld MiB of memory, %d KiB of shared memory and %d threads a block, %s\n", limits->units,
-           (long long)device->memory >> 20, limits->shared >> 10, limits->threads, limits->f64 ? "f64" : "no f64");
-    printf("  driver: %s; compiler: %s; nearby CPU cores: %s\n", device->driver_version, device->compiler, cores.list);
+    printf("%s:%d  %s (%s, %s)\n", device->driver->name, device->index, device->identity.name,
+           device->gpu ? "GPU" : "not a GPU", device->identity.architecture);
+    printf("  %d compute units, %lld MiB of memory, %d KiB of shared memory and %d threads a "
+           "block, %s\n",
+           limits->units, (long long)device->memory >> 20, limits->shared >> 10, limits->threads,
+           limits->f64 ? "f64" : "no f64");
+    printf("  driver: %s; compiler: %s; nearby CPU cores: %s\n", device->driver_version,
+           device->compiler, cores.list);
     bool found = false;
     shelf_visit(folders, &device->identity, print_wisdom_file, &found);
     char path[PATH_MAX];
@@ -77,12 +89,14 @@ bool command_devices(const Options *options, Error *error) {
     const char *id = options->value[OPTION_DEVICE];
     Folders folders;
     Device chosen;
-    bool ok = folders_list(&folders, options->plan.wisdom, error) && device_find(&chosen, options->drivers, id, error);
+    bool ok = folders_list(&folders, options->plan.wisdom, error) &&
+              device_find(&chosen, options->drivers, id, error);
     for (const Driver *const *driver = options->drivers; ok && *driver; driver++)
         for (int i = 0, count = (*driver)->count(); ok && i < count; i++) {
             Device device;
             if (!id || (*driver == chosen.driver && i == chosen.index))
-                ok = device_describe(&device, *driver, i, error) && print_device(&device, &folders, error);
+                ok = device_describe(&device, *driver, i, error) &&
+                     print_device(&device, &folders, error);
         }
     if (ok && !id)
         printf("The default is %s:%d.\n", chosen.driver->name, chosen.index);
@@ -99,16 +113,19 @@ bool command_tune(const Options *options, Error *error) {
                      .force = options->value[OPTION_FORCE],
                      .trace = options->value[OPTION_TRACE]};
     Problems problems = {0};
-    bool ok = problems_collect(&problems, options, 0, true, error) && tuner_run(&tuning, problems.items, problems.count, error);
+    bool ok = problems_collect(&problems, options, 0, true, error) &&
+              tuner_run(&tuning, problems.items, problems.count, error);
     problems_free(&problems);
     return ok;
 }
 
 bool command_bench(const Options *options, Error *error) {
     Device device;
-    Bench bench = {&device, options->plan, options->value[OPTION_AGAINST], options->value[OPTION_CSV]};
+    Bench bench = {&device, options->plan, options->value[OPTION_AGAINST],
+                   options->value[OPTION_CSV]};
     Problems problems = {0};
-    bool ok = problems_collect(&problems, options, 0, false, error) && options_open_device(options, &device, error);
+    bool ok = problems_collect(&problems, options, 0, false, error) &&
+              options_open_device(options, &device, error);
     if (ok) {
         ok = bench_run(&bench, problems.items, problems.count, error);
         device.driver->close(&device);
@@ -120,14 +137,19 @@ bool command_bench(const Options *options, Error *error) {
 bool command_plot(const Options *options, Error *error) {
     if (!options->value[OPTION_OUTPUT])
         return FAIL(error, HONE_INVALID, "name the picture with -o FILE");
-    return plot_throughput(options->operands, options->operand_count, options->value[OPTION_OUTPUT], error);
+    return plot_throughput(options->operands, options->operand_count, options->value[OPTION_OUTPUT],
+                           error);
 }
 
 static void print_overview(FILE *stream) {
-    fprintf(stream, "honefft %s: fast Fourier transforms on CUDA and OpenCL\n\nUsage: honefft COMMAND [OPTION]...\n\n", HONE_VERSION);
+    fprintf(stream,
+            "honefft %s: fast Fourier transforms on CUDA and OpenCL\n\nUsage: honefft COMMAND "
+            "[OPTION]...\n\n",
+            HONE_VERSION);
     for (int i = 0; i < COUNT(commands); i++)
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
-    fprintf(stream, "\nA problem is KIND:SHAPE[:FIELD]..., such as r2c:96x96x96 or c2c:1024:f64:batch=512:inplace.\n"
+    fprintf(stream, "\nA problem is KIND:SHAPE[:FIELD]..., such as r2c:96x96x96 or "
+                    "c2c:1024:f64:batch=512:inplace.\n"
                     "'honefft COMMAND --help' shows a command's options.\n"
                     "Exit status: 0 done; 1 a check, a device or a file failed; 2 a wrong call.\n");
 }
@@ -142,7 +164,8 @@ static bool dispatch(int argc, char **argv, const Driver *const *drivers, Error 
     if (!options_parse(&options, argc, argv, commands[i].options, error))
         return false;
     if (options.value[OPTION_HELP]) {
-        printf("Usage: honefft %s %s [OPTION]...\n\nTo %s.\n\n", *argv, commands[i].operands, commands[i].summary);
+        printf("Usage: honefft %s %s [OPTION]...\n\nTo %s.\n\n", *argv, commands[i].operands,
+               commands[i].summary);
         options_print_help(commands[i].options);
         printf("\nExample: honefft %s %s\n", *argv, commands[i].example);
         return true;

@@ -12,8 +12,11 @@ static void append_algorithms(const Request *request, int axis, const Recipe *re
     Problem problem = problem_normalise(request);
     unsigned used = 0;
     for (int i = 0; i < problem.rank && request->length[axis] > 1; i++)
-        for (int f = 0; problem.axes[i].length > 1 && problem.axes[i].stride[SIDE_OUTPUT] == request->output.stride[axis] &&
-                        problem.axes[i].length == request->length[axis] && f < recipe->axes[i].count; f++)
+        for (int f = 0;
+             problem.axes[i].length > 1 &&
+             problem.axes[i].stride[SIDE_OUTPUT] == request->output.stride[axis] &&
+             problem.axes[i].length == request->length[axis] && f < recipe->axes[i].count;
+             f++)
             used |= 1U << recipe->axes[i].factors[f].algorithm;
     used = used > 1 ? used & ~1U : 1;
     for (Algorithm algorithm = ALGORITHM_RADIX; algorithm <= ALGORITHM_BLUESTEIN; algorithm++)
@@ -37,8 +40,10 @@ typedef struct {
 } Explanation;
 
 static bool append_sources(const Explanation *explanation, Text *text, Error *error) {
-    for (Subject subject = {&explanation->device, &explanation->lowered, 0, -1}; subject_next(&subject);) {
-        text_print(text, "// upload %d%s\n", subject.upload, subject.part ? ", for the last piece of the batch" : "");
+    for (Subject subject = {&explanation->device, &explanation->lowered, 0, -1};
+         subject_next(&subject);) {
+        text_print(text, "// upload %d%s\n", subject.upload,
+                   subject.part ? ", for the last piece of the batch" : "");
         if (!image_source(&subject, text, error))
             return false;
     }
@@ -51,7 +56,8 @@ static bool add_algorithms(cJSON *json, const Explanation *explanation) {
     for (int axis = 0; ok && axis < explanation->request.rank; axis++) {
         Text text = {0};
         append_algorithms(&explanation->request, axis, &explanation->lowered.recipe, &text);
-        ok = !request_transforms(&explanation->request, axis) || cJSON_AddItemToArray(list, cJSON_CreateString(text_string(&text)));
+        ok = !request_transforms(&explanation->request, axis) ||
+             cJSON_AddItemToArray(list, cJSON_CreateString(text_string(&text)));
         text_free(&text);
     }
     return ok;
@@ -60,16 +66,19 @@ static bool add_algorithms(cJSON *json, const Explanation *explanation) {
 static bool print_json(const Explanation *explanation, const Text *source, Error *error) {
     const Lowered *lowered = &explanation->lowered;
     cJSON *json = cJSON_CreateObject();
-    bool ok = cJSON_AddStringToObject(json, "problem", spelling_format(&explanation->request).text) &&
-              cJSON_AddStringToObject(json, "key", problem_key(&lowered->problem).text) &&
-              cJSON_AddStringToObject(json, "device", explanation->device.identity.name) &&
-              cJSON_AddStringToObject(json, "origin", decision_origin_name(explanation->decision.origin)) &&
-              cJSON_AddStringToObject(json, "reason", explanation->decision.reason) &&
-              cJSON_AddItemToObject(json, "recipe", recipe_to_json(&lowered->recipe)) && add_algorithms(json, explanation) &&
-              cJSON_AddNumberToObject(json, "uploads", lowered->parts->program.axis_uploads) &&
-              cJSON_AddNumberToObject(json, "launches", (double)lowered->launches) &&
-              cJSON_AddNumberToObject(json, "workspace_bytes", (double)lowered->workspace_bytes) &&
-              (!source->length || cJSON_AddStringToObject(json, "source", source->data));
+    bool ok =
+        cJSON_AddStringToObject(json, "problem", spelling_format(&explanation->request).text) &&
+        cJSON_AddStringToObject(json, "key", problem_key(&lowered->problem).text) &&
+        cJSON_AddStringToObject(json, "device", explanation->device.identity.name) &&
+        cJSON_AddStringToObject(json, "origin",
+                                decision_origin_name(explanation->decision.origin)) &&
+        cJSON_AddStringToObject(json, "reason", explanation->decision.reason) &&
+        cJSON_AddItemToObject(json, "recipe", recipe_to_json(&lowered->recipe)) &&
+        add_algorithms(json, explanation) &&
+        cJSON_AddNumberToObject(json, "uploads", lowered->parts->program.axis_uploads) &&
+        cJSON_AddNumberToObject(json, "launches", (double)lowered->launches) &&
+        cJSON_AddNumberToObject(json, "workspace_bytes", (double)lowered->workspace_bytes) &&
+        (!source->length || cJSON_AddStringToObject(json, "source", source->data));
     char *printed = ok ? cJSON_Print(json) : NULL;
     ok = printed || FAIL_MEMORY(error);
     if (ok)
@@ -84,20 +93,25 @@ static void print_plain(const Explanation *explanation) {
     const Lowered *lowered = &explanation->lowered;
     const Program *program = &lowered->parts->program;
     Text text = {0};
-    text_print(&text, "problem:    %s\ndevice:     %s:%d, %s\norigin:     %s (%s)\nalgorithms: ", spelling_format(&explanation->request).text,
-               explanation->device.driver->name, explanation->device.index, explanation->device.identity.name,
+    text_print(&text, "problem:    %s\ndevice:     %s:%d, %s\norigin:     %s (%s)\nalgorithms: ",
+               spelling_format(&explanation->request).text, explanation->device.driver->name,
+               explanation->device.index, explanation->device.identity.name,
                decision_origin_name(explanation->decision.origin), explanation->decision.reason);
     explain_algorithms(&explanation->request, &lowered->recipe, &text);
     text_print(&text, "\nrecipe:     ");
     recipe_describe(&lowered->recipe, &text);
-    printf("%s\nuploads:    %d for the most demanding axis, %d in all\n", text_string(&text), program->axis_uploads, program->upload_count);
+    printf("%s\nuploads:    %d for the most demanding axis, %d in all\n", text_string(&text),
+           program->axis_uploads, program->upload_count);
     for (int u = 0; u < program->upload_count; u++) {
         const Upload *upload = &program->uploads[u];
-        printf("  %d: %s to %s, %d passes, %" PRId64 " blocks of %d threads, %" PRId64 " bytes of data in a tile\n", u,
-               places[program->tensors[u].place], places[program->tensors[u + 1].place], upload->pass_count, tile_blocks(upload),
-               upload->recipe.threads, tile_shared_bytes(program, upload));
+        printf("  %d: %s to %s, %d passes, %" PRId64 " blocks of %d threads, %" PRId64
+               " bytes of data in a tile\n",
+               u, places[program->tensors[u].place], places[program->tensors[u + 1].place],
+               upload->pass_count, tile_blocks(upload), upload->recipe.threads,
+               tile_shared_bytes(program, upload));
     }
-    printf("launches:   %" PRId64 "\nworkspace:  %" PRId64 " bytes\n", lowered->launches, lowered->workspace_bytes);
+    printf("launches:   %" PRId64 "\nworkspace:  %" PRId64 " bytes\n", lowered->launches,
+           lowered->workspace_bytes);
     text_free(&text);
 }
 
@@ -106,12 +120,14 @@ static bool decide(const Options *options, Explanation *explanation, Error *erro
     Limits limits;
     if (!problems_one(*options->operands, &explanation->request, error) ||
         !device_find(device, options->drivers, options->value[OPTION_DEVICE], error) ||
-        !decision_limits(device, &options->plan, &limits, error) || !decision_check_size(device, &explanation->request, error))
+        !decision_limits(device, &options->plan, &limits, error) ||
+        !decision_check_size(device, &explanation->request, error))
         return false;
     Problem problem = problem_normalise(&explanation->request);
     Folders folders;
     bool ok = folders_list(&folders, options->plan.wisdom, error) &&
-              decision_make(&problem, device, &limits, options->plan.no_wisdom ? NULL : &folders, &explanation->decision, &explanation->lowered, error);
+              decision_make(&problem, device, &limits, options->plan.no_wisdom ? NULL : &folders,
+                            &explanation->decision, &explanation->lowered, error);
     folders_free(&folders);
     if (ok) {
         commands_warn(explanation->decision.trouble);

@@ -34,12 +34,15 @@ static bool add_ranges(Problems *problems, const char *text, Error *error) {
     int64_t first = 0;
     int64_t last = 0;
     if (!text_scan_integer(&cursor, &first) || !text_scan_integer(&end, &last) || first > last)
-        return FAIL(error, HONE_INVALID, "problem '%s': a range is LOW..HIGH, such as 2..4096", text);
+        return FAIL(error, HONE_INVALID, "problem '%s': a range is LOW..HIGH, such as 2..4096",
+                    text);
     if (last - first >= MAX_PROBLEMS)
-        return FAIL(error, HONE_INVALID, "problem '%s': a list may have at most %d problems", text, MAX_PROBLEMS);
+        return FAIL(error, HONE_INVALID, "problem '%s': a list may have at most %d problems", text,
+                    MAX_PROBLEMS);
     for (int64_t step = 0; step <= last - first; step++) {
         char one[HONE_PROBLEM_TEXT + 1];
-        snprintf(one, sizeof one, "%.*s%" PRId64 "%s", (int)(start - text), text, first + step, end);
+        snprintf(one, sizeof one, "%.*s%" PRId64 "%s", (int)(start - text), text, first + step,
+                 end);
         if (!add_ranges(problems, one, error))
             return false;
     }
@@ -51,7 +54,8 @@ static bool translate_kind(const char **cursor, Spelling *kinds) {
     static const char *const codes[] = {"e00", "e10", "e01", "e11", "o00", "o10", "o01", "o11"};
     for (int i = 0; i < COUNT(codes); i++)
         if (strncmp(*cursor, codes[i], 3) == 0) {
-            text_extend(kinds->text, sizeof kinds->text, "%s%s", *kinds->text ? "x" : "", spelling_kind((hone_kind)(HONE_DCT1 + i)));
+            text_extend(kinds->text, sizeof kinds->text, "%s%s", *kinds->text ? "x" : "",
+                        spelling_kind((hone_kind)(HONE_DCT1 + i)));
             *cursor += 3;
             return true;
         }
@@ -71,7 +75,8 @@ static bool translate_fftw(const char *text, Spelling *spelling) {
     int64_t number = 0;
     do {
         cursor++;
-        if (!text_scan_integer(&cursor, &number) || (strchr(flags, 'k') && !translate_kind(&cursor, &kinds)))
+        if (!text_scan_integer(&cursor, &number) ||
+            (strchr(flags, 'k') && !translate_kind(&cursor, &kinds)))
             return false;
         text_extend(shape.text, sizeof shape.text, "%s%" PRId64, *shape.text ? "x" : "", number);
     } while (*cursor == 'x');
@@ -80,8 +85,13 @@ static bool translate_fftw(const char *text, Spelling *spelling) {
         return false;
     bool backward = strchr(flags, 'b');
     bool complex = !*kinds.text && !strchr(flags, 'r');
-    snprintf(spelling->text, sizeof spelling->text, "%s:%s%s%s", *kinds.text ? kinds.text : complex ? "c2c" : backward ? "c2r" : "r2c",
-             shape.text, complex && backward ? ":inverse" : "", strchr(flags, 'i') ? ":inplace" : "");
+    snprintf(spelling->text, sizeof spelling->text, "%s:%s%s%s",
+             *kinds.text ? kinds.text
+             : complex   ? "c2c"
+             : backward  ? "c2r"
+                         : "r2c",
+             shape.text, complex && backward ? ":inverse" : "",
+             strchr(flags, 'i') ? ":inplace" : "");
     if (number != 1)
         text_extend(spelling->text, sizeof spelling->text, ":batch=%" PRId64, number);
     text_extend(spelling->text, sizeof spelling->text, "%s", cursor);
@@ -94,7 +104,9 @@ bool problems_add(Problems *problems, const char *text, Error *error) {
     if (snprintf(lowered.text, sizeof lowered.text, "%s", text) >= (int)sizeof lowered.text)
         return add_plain(problems, text, error);
     text_lower(lowered.text);
-    return add_ranges(problems, translate_fftw(text_trim(lowered.text), &translated) ? translated.text : text, error);
+    return add_ranges(problems,
+                      translate_fftw(text_trim(lowered.text), &translated) ? translated.text : text,
+                      error);
 }
 
 /* A line is one problem or, as fftw-wisdom and spreadsheets have it, several with separators. */
@@ -121,7 +133,8 @@ bool problems_add_file(Problems *problems, const char *path, Error *error) {
     for (int number = 1; ok && *rest; number++) {
         char *line = rest;
         size_t length = strcspn(line, "\r\n");
-        rest += length + (line[length] != '\0') + (line[length] == '\r' && line[length + 1] == '\n');
+        rest +=
+            length + (line[length] != '\0') + (line[length] == '\r' && line[length + 1] == '\n');
         line[length] = '\0';
         ok = add_line(problems, line, error) || FAIL_IN(error, "%s, line %d", path, number);
     }
@@ -152,9 +165,11 @@ static bool drop_repeats(Problems *problems, Error *error) {
     return ok;
 }
 
-bool problems_collect(Problems *problems, const Options *options, int first, bool distinct, Error *error) {
+bool problems_collect(Problems *problems, const Options *options, int first, bool distinct,
+                      Error *error) {
     if (options->operand_count == first && !options->file_count)
-        return FAIL(error, HONE_INVALID, "name a problem, such as c2c:1024:batch=64, or a list with -f FILE");
+        return FAIL(error, HONE_INVALID,
+                    "name a problem, such as c2c:1024:batch=64, or a list with -f FILE");
     for (int i = first; i < options->operand_count; i++)
         if (!problems_add(problems, options->operands[i], error))
             return false;
@@ -178,7 +193,8 @@ void problems_free(Problems *problems) {
 bool problems_one(const char *text, Request *request, Error *error) {
     Problems problems = {0};
     bool ok = problems_add(&problems, text, error) &&
-              (problems.count == 1 || FAIL(error, HONE_INVALID, "this command takes one problem, not a range"));
+              (problems.count == 1 ||
+               FAIL(error, HONE_INVALID, "this command takes one problem, not a range"));
     if (ok)
         *request = *problems.items;
     problems_free(&problems);

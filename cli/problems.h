@@ -16,9 +16,10 @@ typedef struct {
 bool problems_add(Problems *problems, const char *text, Error *error);
 bool problems_add_file(Problems *problems, const char *path, Error *error);
 
-/* The operands from `first` on, and the files; then only this shard's. With `distinct`, problems that
- * share a wisdom key count once. */
-bool problems_collect(Problems *problems, const Options *options, int first, bool distinct, Error *error);
+/* The operands from `first` on, and the files; then only this shard's. With `distinct`, problems
+ * that share a wisdom key count once. */
+bool problems_collect(Problems *problems, const Options *options, int first, bool distinct,
+                      Error *error);
 void problems_free(Problems *problems);
 
 /* The same for a command that takes exactly one. */

@@ -26,8 +26,11 @@ static bool read_input(Run *run, const char *path, Error *error) {
     size_t length = run->input.length;
     if (length <= most && (!ok || (length >= least && length % (planes * number) == 0)))
         return ok;
-    error_set(error, HONE_FILE_ERROR, length > most ? "%s has more than %zu bytes" : "%s has %zu bytes", path, length > most ? most : length);
-    text_extend(error->message, sizeof error->message, least < most ? ", but %s takes %zu to %zu" : ", but %s takes %zu",
+    error_set(error, HONE_FILE_ERROR,
+              length > most ? "%s has more than %zu bytes" : "%s has %zu bytes", path,
+              length > most ? most : length);
+    text_extend(error->message, sizeof error->message,
+                least < most ? ", but %s takes %zu to %zu" : ", but %s takes %zu",
                 spelling_format(&run->request).text, least, most);
     return false;
 }
@@ -35,8 +38,10 @@ static bool read_input(Run *run, const char *path, Error *error) {
 /* What the transform does not write is zero in the output file. */
 static bool send(Run *run, const char *zeros, hone_buffers *buffers, Error *error) {
     const Device *device = &run->device;
-    Buffer *targets[2][2] = {{&buffers->input, &buffers->input_imag}, {&buffers->output, &buffers->output_imag}};
-    for (Side side = SIDE_INPUT; side <= (run->request.inplace ? SIDE_INPUT : SIDE_OUTPUT); side++) {
+    Buffer *targets[2][2] = {{&buffers->input, &buffers->input_imag},
+                             {&buffers->output, &buffers->output_imag}};
+    for (Side side = SIDE_INPUT; side <= (run->request.inplace ? SIDE_INPUT : SIDE_OUTPUT);
+         side++) {
         int planes = request_planes(&run->request, side);
         size_t given = run->input.length / (size_t)planes;
         for (int plane = 0; plane < planes; plane++) {
@@ -44,7 +49,9 @@ static bool send(Run *run, const char *zeros, hone_buffers *buffers, Error *erro
                 return false;
             Buffer buffer = *targets[side][plane] = (Buffer){run->memory[side][plane], 0};
             if (!device->driver->write(device, buffer, zeros, run->plane_bytes[side], error) ||
-                (side == SIDE_INPUT && !device->driver->write(device, buffer, run->input.data + (size_t)plane * given, given, error)))
+                (side == SIDE_INPUT &&
+                 !device->driver->write(device, buffer, run->input.data + (size_t)plane * given,
+                                        given, error)))
                 return false;
         }
     }
@@ -58,12 +65,16 @@ static bool transform(Run *run, const Options *options, Error *error) {
     char *output = calloc(planes * bytes + run->plane_bytes[SIDE_INPUT], 1);
     hone_buffers buffers = {0};
     Plan *plan = NULL;
-    bool ok = (output || FAIL_MEMORY(error)) && plan_create(&plan, device, &run->request, &options->plan, error) &&
-              send(run, output, &buffers, error) && hone_plan_execute(plan, &buffers, error) == HONE_OK;
+    bool ok = (output || FAIL_MEMORY(error)) &&
+              plan_create(&plan, device, &run->request, &options->plan, error) &&
+              send(run, output, &buffers, error) &&
+              hone_plan_execute(plan, &buffers, error) == HONE_OK;
     if (plan)
         commands_warn(plan->decision.trouble);
     for (size_t plane = 0; ok && plane < planes; plane++)
-        ok = device->driver->read(device, output + plane * bytes, (Buffer){run->memory[!run->request.inplace][plane], 0}, bytes, error);
+        ok = device->driver->read(device, output + plane * bytes,
+                                  (Buffer){run->memory[!run->request.inplace][plane], 0}, bytes,
+                                  error);
     ok = ok && file_replace(options->operands[2], output, planes * bytes, error);
     plan_destroy(plan);
     for (int i = 0; i < 4; i++)
@@ -74,12 +85,14 @@ static bool transform(Run *run, const Options *options, Error *error) {
 
 bool command_run(const Options *options, Error *error) {
     Run run = {0};
-    if (!problems_one(*options->operands, &run.request, error) || !options_open_device(options, &run.device, error))
+    if (!problems_one(*options->operands, &run.request, error) ||
+        !options_open_device(options, &run.device, error))
         return false;
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-        run.plane_bytes[side] = (size_t)(request_numbers(&run.request, side, true) * precision_bytes(run.request.precision));
-    bool ok = decision_check_size(&run.device, &run.request, error) && read_input(&run, options->operands[1], error) &&
-              transform(&run, options, error);
+        run.plane_bytes[side] = (size_t)(request_numbers(&run.request, side, true) *
+                                         precision_bytes(run.request.precision));
+    bool ok = decision_check_size(&run.device, &run.request, error) &&
+              read_input(&run, options->operands[1], error) && transform(&run, options, error);
     text_free(&run.input);
     run.device.driver->close(&run.device);
     return ok;

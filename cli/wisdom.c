@@ -1,4 +1,5 @@
-/* honefft wisdom. Without --wisdom it reads every folder that plans search, and with it only those. */
+/* honefft wisdom. Without --wisdom it reads every folder that plans search, and with it only those.
+ */
 #include "cli/commands.h"
 
 #include "engine/decision.h"
@@ -20,20 +21,22 @@ static bool list_folders(const Options *options, Folders *folders, Error *error)
 }
 
 static bool conclude(int unreadable, Error *error) {
-    return !unreadable || FAIL(error, HONE_FILE_ERROR, "wisdom files that could not be read: %d", unreadable);
+    return !unreadable ||
+           FAIL(error, HONE_FILE_ERROR, "wisdom files that could not be read: %d", unreadable);
 }
 
 static bool find_local(const Options *options, const Identity *identity, Device *device) {
     for (const Driver *const *driver = options->drivers; *driver; driver++)
         for (int i = 0, count = (*driver)->count(); i < count; i++)
-            if (device_describe(device, *driver, i, NULL) && identity_equal(&device->identity, identity))
+            if (device_describe(device, *driver, i, NULL) &&
+                identity_equal(&device->identity, identity))
                 return true;
     return false;
 }
 
 static void list_entry(const Entry *entry, const Device *local, Lowered *lowered) {
-    printf("  %-44s %12.2f %12.2f  %s", *entry->problem ? entry->problem : "?", (double)entry->default_time_ns / 1000,
-           (double)entry->time_ns / 1000, entry->compiler);
+    printf("  %-44s %12.2f %12.2f  %s", *entry->problem ? entry->problem : "?",
+           (double)entry->default_time_ns / 1000, (double)entry->time_ns / 1000, entry->compiler);
     printf(entry->max_shared ? ", --max-shared %" PRId64 : "", entry->max_shared);
     printf(entry->max_threads ? ", --max-threads %" PRId64 : "", entry->max_threads);
     Error error;
@@ -52,8 +55,10 @@ static bool list_document(const Document *document, const char *path, void *cont
     Lowered *lowered = malloc(sizeof *lowered);
     if (!lowered)
         return FAIL_MEMORY(error);
-    printf("%s: %s, %s%s; entries: %zu\n  %-44s %12s %12s  validated with\n", path, document->identity.backend, document->identity.name,
-           local ? "" : " (not in this machine)", document->rows.count, "problem", "default us", "tuned us");
+    printf("%s: %s, %s%s; entries: %zu\n  %-44s %12s %12s  validated with\n", path,
+           document->identity.backend, document->identity.name,
+           local ? "" : " (not in this machine)", document->rows.count, "problem", "default us",
+           "tuned us");
     for (size_t i = 0; i < document->rows.count; i++)
         list_entry(&document->rows.items[i].entry, local ? &device : NULL, lowered);
     free(lowered);
@@ -68,10 +73,12 @@ static bool list(const Options *options, Error *error) {
     for (int i = 0; ok && i < folders.count; i++)
         if (access(folders_at(&folders, i), F_OK) == 0) {
             existing++;
-            ok = upkeep_read_all(folders_at(&folders, i), list_document, &options, &unreadable, error);
+            ok = upkeep_read_all(folders_at(&folders, i), list_document, &options, &unreadable,
+                                 error);
         }
     if (ok && !existing)
-        fprintf(stderr, "There is no wisdom yet: 'honefft tune' would create %s\n", folders_at(&folders, 0));
+        fprintf(stderr, "There is no wisdom yet: 'honefft tune' would create %s\n",
+                folders_at(&folders, 0));
     folders_free(&folders);
     return ok && conclude(unreadable, error);
 }
@@ -105,19 +112,24 @@ static bool remove_problems(const Options *options, Error *error) {
     return ok;
 }
 
-static bool revise_entries(const Options *options, Revision *revision, const Document *document, Error *error) {
+static bool revise_entries(const Options *options, Revision *revision, const Document *document,
+                           Error *error) {
     size_t counts[2] = {0, 0};
-    for (size_t i = (size_t)options->shard; i < document->rows.count; i += (size_t)options->shards) {
+    for (size_t i = (size_t)options->shard; i < document->rows.count;
+         i += (size_t)options->shards) {
         const Entry *entry = &document->rows.items[i].entry;
         double time_us = 0;
         bool ok = upkeep_revise(revision, entry, &time_us, error);
         counts[ok]++;
         printf("%-4s %-44s %s", ok ? "ok" : "FAIL", entry->problem, ok ? "" : error->message);
-        printf(ok && revision->retime ? "%.2f us, was %.2f us\n" : "\n", time_us, (double)entry->time_ns / 1000);
+        printf(ok && revision->retime ? "%.2f us, was %.2f us\n" : "\n", time_us,
+               (double)entry->time_ns / 1000);
         fflush(stdout);
     }
     printf("%zu passed, %zu failed\n", counts[true], counts[false]);
-    return !counts[false] || FAIL(error, HONE_WRONG_RESULT, "entries that failed: %zu; 'honefft tune --force' replaces them", counts[false]);
+    return !counts[false] ||
+           FAIL(error, HONE_WRONG_RESULT,
+                "entries that failed: %zu; 'honefft tune --force' replaces them", counts[false]);
 }
 
 static bool revise(const Options *options, bool retime, Error *error) {
@@ -128,8 +140,10 @@ static bool revise(const Options *options, bool retime, Error *error) {
     Revision revision = {.device = &device, .folder = folder, .retime = retime};
     Folders folders;
     Document document = {0};
-    bool ok = list_folders(options, &folders, error) && record_choose_folder(options->plan.wisdom, &device.identity, folder, error) &&
-              shelf_collect(&folders, &device.identity, &document, error) && revise_entries(options, &revision, &document, error);
+    bool ok = list_folders(options, &folders, error) &&
+              record_choose_folder(options->plan.wisdom, &device.identity, folder, error) &&
+              shelf_collect(&folders, &device.identity, &document, error) &&
+              revise_entries(options, &revision, &document, error);
     document_free(&document);
     folders_free(&folders);
     difference_free(&revision.difference);
@@ -150,8 +164,12 @@ bool command_wisdom(const Options *options, Error *error) {
     static Command *const actions[] = {merge, remove_problems, list, verify, compile};
     int action = text_find(*options->operands, names);
     if (action < 0)
-        return FAIL(error, HONE_INVALID, "unknown action '%s': use list, merge, verify, compile or remove", *options->operands);
+        return FAIL(error, HONE_INVALID,
+                    "unknown action '%s': use list, merge, verify, compile or remove",
+                    *options->operands);
     if (action > 1 && (options->operand_count > 1 || options->file_count))
-        return FAIL(error, HONE_INVALID, "wisdom %s takes no problems or files; name a folder with --wisdom DIR", names[action]);
+        return FAIL(error, HONE_INVALID,
+                    "wisdom %s takes no problems or files; name a folder with --wisdom DIR",
+                    names[action]);
     return actions[action](options, error);
 }

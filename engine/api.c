@@ -20,10 +20,12 @@ static bool given(bool pointers, Error *error) {
 
 hone_status hone_problem_parse(const char *text, hone_problem *problem, hone_error *error) {
     Error cause;
-    return conclude(given(text && problem, &cause) && spelling_parse_given(text, problem, &cause), &cause, error);
+    return conclude(given(text && problem, &cause) && spelling_parse_given(text, problem, &cause),
+                    &cause, error);
 }
 
-hone_status hone_problem_format(const hone_problem *problem, char text[HONE_PROBLEM_TEXT], hone_error *error) {
+hone_status hone_problem_format(const hone_problem *problem, char text[HONE_PROBLEM_TEXT],
+                                hone_error *error) {
     Error cause;
     Request request;
     bool ok = given(problem && text, &cause) && request_complete(problem, &request, &cause);
@@ -32,13 +34,17 @@ hone_status hone_problem_format(const hone_problem *problem, char text[HONE_PROB
     return conclude(ok, &cause, error);
 }
 
-hone_status hone_problem_bytes(const hone_problem *problem, size_t *input, size_t *output, hone_error *error) {
+hone_status hone_problem_bytes(const hone_problem *problem, size_t *input, size_t *output,
+                               hone_error *error) {
     Error cause;
     Request request;
-    bool ok = given(problem && input && output, &cause) && request_complete(problem, &request, &cause);
+    bool ok =
+        given(problem && input && output, &cause) && request_complete(problem, &request, &cause);
     if (ok) {
-        *input = (size_t)(request_numbers(&request, SIDE_INPUT, true) * precision_bytes(request.precision));
-        *output = (size_t)(request_numbers(&request, SIDE_OUTPUT, true) * precision_bytes(request.precision));
+        *input = (size_t)(request_numbers(&request, SIDE_INPUT, true) *
+                          precision_bytes(request.precision));
+        *output = (size_t)(request_numbers(&request, SIDE_OUTPUT, true) *
+                           precision_bytes(request.precision));
     }
     return conclude(ok, &cause, error);
 }
@@ -50,7 +56,8 @@ hone_status hone_plan_create(hone_plan **plan, const hone_problem *problem, hone
     Device device;
     if (plan)
         *plan = NULL;
-    if (!given(plan && problem, &cause) || !request_complete(problem, &request, &cause) || !device_adopt(&device, queue, &cause))
+    if (!given(plan && problem, &cause) || !request_complete(problem, &request, &cause) ||
+        !device_adopt(&device, queue, &cause))
         return conclude(false, &cause, error);
     bool ok = plan_create(plan, &device, &request, options ? options : &(hone_options){0}, &cause);
     if (ok)
@@ -67,15 +74,20 @@ static bool check_queue(const Plan *plan, hone_queue queue, Error *error) {
     return device->driver->accepts(device, queue, error);
 }
 
-hone_status hone_plan_execute(const hone_plan *plan, const hone_buffers *buffers, hone_error *error) {
+hone_status hone_plan_execute(const hone_plan *plan, const hone_buffers *buffers,
+                              hone_error *error) {
     Error cause;
-    return conclude(given(plan && buffers, &cause) && plan_execute(plan, plan->queue, buffers, &cause), &cause, error);
+    return conclude(given(plan && buffers, &cause) &&
+                        plan_execute(plan, plan->queue, buffers, &cause),
+                    &cause, error);
 }
 
-hone_status hone_plan_execute_on(const hone_plan *plan, hone_queue queue, const hone_buffers *buffers, hone_error *error) {
+hone_status hone_plan_execute_on(const hone_plan *plan, hone_queue queue,
+                                 const hone_buffers *buffers, hone_error *error) {
     Error cause;
     return conclude(given(plan && buffers, &cause) && check_queue(plan, queue, &cause) &&
-                        plan_execute(plan, queue.handle, buffers, &cause), &cause, error);
+                        plan_execute(plan, queue.handle, buffers, &cause),
+                    &cause, error);
 }
 
 hone_status hone_plan_set_queue(hone_plan *plan, hone_queue queue, hone_error *error) {
@@ -94,7 +106,8 @@ void hone_plan_destroy(hone_plan *plan) {
     plan_destroy(plan);
 }
 
-hone_status hone_wisdom_export(hone_queue queue, const hone_options *options, char **text, size_t *length, hone_error *error) {
+hone_status hone_wisdom_export(hone_queue queue, const hone_options *options, char **text,
+                               size_t *length, hone_error *error) {
     Error cause;
     Device device;
     if (!given(text && length, &cause) || !device_adopt(&device, queue, &cause))
@@ -104,7 +117,8 @@ hone_status hone_wisdom_export(hone_queue queue, const hone_options *options, ch
     Document all = {0};
     Text exported = {0};
     bool ok = folders_list(&folders, options ? options->wisdom : NULL, &cause) &&
-              shelf_collect(&folders, &device.identity, &all, &cause) && document_print(&all, &exported, &cause);
+              shelf_collect(&folders, &device.identity, &all, &cause) &&
+              document_print(&all, &exported, &cause);
     document_free(&all);
     folders_free(&folders);
     if (!ok)

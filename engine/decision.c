@@ -24,10 +24,12 @@ typedef struct {
     Recipe recipe;
 } Search;
 
-bool decision_limits(const Device *device, const hone_options *options, Limits *limits, Error *error) {
+bool decision_limits(const Device *device, const hone_options *options, Limits *limits,
+                     Error *error) {
     *limits = device->limits;
     if ((options->max_shared && options->max_shared < LEAST_SHARED) || options->max_threads < 0)
-        return FAIL(error, HONE_INVALID, "a block needs at least %d bytes of shared memory and 1 thread", LEAST_SHARED);
+        return FAIL(error, HONE_INVALID,
+                    "a block needs at least %d bytes of shared memory and 1 thread", LEAST_SHARED);
     if (options->max_shared)
         limits->shared = (int)integer_min(limits->shared, options->max_shared);
     if (options->max_threads)
@@ -45,7 +47,8 @@ Entry decision_key(const Device *device, const Limits *limits, const Spelling *k
 bool decision_lower_entry(const Entry *entry, const Problem *problem, const Limits *limits,
                           Lowered *lowered, Error *error) {
     Recipe recipe;
-    return recipe_from_json(entry->recipe, &recipe, error) && lower_recipe(lowered, problem, &recipe, limits, error);
+    return recipe_from_json(entry->recipe, &recipe, error) &&
+           lower_recipe(lowered, problem, &recipe, limits, error);
 }
 
 static void note(Search *search, bool trouble, const char *message) {
@@ -63,15 +66,18 @@ static void take(Search *search, hone_origin origin, const Entry *entry, const c
     Decision *decision = search->decision;
     decision->origin = origin;
     snprintf(decision->compiler, sizeof decision->compiler, "%s", entry->compiler);
-    snprintf(decision->reason, sizeof decision->reason, "the entry for %.300s in %.500s", entry->problem, source);
+    snprintf(decision->reason, sizeof decision->reason, "the entry for %.300s in %.500s",
+             entry->problem, source);
 }
 
-static bool try_exact(Search *search, const Document *document, const Entry *key, const char *source) {
+static bool try_exact(Search *search, const Document *document, const Entry *key,
+                      const char *source) {
     const Row *row = document_find(document, key);
     Error error;
     if (!row)
         return false;
-    if (decision_lower_entry(&row->entry, search->problem, search->limits, search->lowered, &error)) {
+    if (decision_lower_entry(&row->entry, search->problem, search->limits, search->lowered,
+                             &error)) {
         take(search, HONE_ORIGIN_WISDOM, &row->entry, source);
         return true;
     }
@@ -82,7 +88,8 @@ static bool try_exact(Search *search, const Document *document, const Entry *key
     return false;
 }
 
-static bool visit_exact(const Document *document, const char *source, const char *reason, void *context) {
+static bool visit_exact(const Document *document, const char *source, const char *reason,
+                        void *context) {
     Search *search = context;
     if (!document) {
         note(search, source, reason);
@@ -91,14 +98,16 @@ static bool visit_exact(const Document *document, const char *source, const char
     search->documents++;
     Entry unrestricted = {.problem = search->key.problem};
     return try_exact(search, document, &search->key, source) ||
-           (!has_same_limits(&unrestricted, &search->key) && try_exact(search, document, &unrestricted, source));
+           (!has_same_limits(&unrestricted, &search->key) &&
+            try_exact(search, document, &unrestricted, source));
 }
 
 static void try_similar(Search *search, const Entry *entry, const char *source) {
     Request request;
     Recipe recipe;
     if (!(has_same_limits(entry, &search->key) || has_same_limits(entry, &(Entry){0})) ||
-        strcmp(entry->problem, search->key.problem) == 0 || !spelling_parse(entry->problem, &request, NULL))
+        strcmp(entry->problem, search->key.problem) == 0 ||
+        !spelling_parse(entry->problem, &request, NULL))
         return;
     Problem other = problem_normalise(&request);
     double distance = similar_distance(search->problem, &other);
@@ -112,14 +121,16 @@ static void try_similar(Search *search, const Entry *entry, const char *source) 
     take(search, HONE_ORIGIN_SIMILAR, entry, source);
 }
 
-static bool visit_similar(const Document *document, const char *source, const char *reason, void *context) {
+static bool visit_similar(const Document *document, const char *source, const char *reason,
+                          void *context) {
     (void)reason;
     Search *search = context;
     Spelling prefixes[2];
     int count = document ? similar_prefixes(search->problem, prefixes) : 0;
     for (int p = 0; p < count; p++) {
         size_t length = strlen(prefixes[p].text);
-        for (size_t i = document_seek(document, &(Entry){.problem = prefixes[p].text}); i < document->rows.count; i++) {
+        for (size_t i = document_seek(document, &(Entry){.problem = prefixes[p].text});
+             i < document->rows.count; i++) {
             const Entry *entry = &document->rows.items[i].entry;
             if (strncmp(entry->problem, prefixes[p].text, length) != 0)
                 break;
@@ -133,8 +144,12 @@ static bool visit_similar(const Document *document, const char *source, const ch
 bool decision_make(const Problem *problem, const Device *device, const Limits *limits,
                    const Folders *folders, Decision *decision, Lowered *lowered, Error *error) {
     Spelling key = problem_key(problem);
-    Search search = {.problem = problem, .limits = limits, .key = decision_key(device, limits, &key),
-                     .decision = decision, .lowered = lowered, .distance = HUGE_VAL};
+    Search search = {.problem = problem,
+                     .limits = limits,
+                     .key = decision_key(device, limits, &key),
+                     .decision = decision,
+                     .lowered = lowered,
+                     .distance = HUGE_VAL};
     *decision = (Decision){.origin = HONE_ORIGIN_DEFAULT};
     if (folders)
         shelf_visit(folders, &device->identity, visit_exact, &search);
@@ -148,16 +163,19 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
     text_extend(decision->reason, sizeof decision->reason, "%s", search.notes);
     if (decision->origin == HONE_ORIGIN_SIMILAR)
         return lower_recipe(lowered, problem, &search.recipe, limits, error);
-    return decision->origin == HONE_ORIGIN_WISDOM || propose_default(problem, limits, NULL, &search.recipe, lowered, error);
+    return decision->origin == HONE_ORIGIN_WISDOM ||
+           propose_default(problem, limits, NULL, &search.recipe, lowered, error);
 }
 
 bool decision_check_size(const Device *device, const Request *request, Error *error) {
     long long bytes = 0;
     for (Side side = request->inplace ? SIDE_OUTPUT : SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-        bytes += request_numbers(request, side, false) * request_planes(request, side) * precision_bytes(request->precision);
+        bytes += request_numbers(request, side, false) * request_planes(request, side) *
+                 precision_bytes(request->precision);
     return bytes <= device->memory ||
-           FAIL(error, HONE_NO_MEMORY, "the data takes %lld MiB, which exceeds the %lld MiB of memory of %s",
-                bytes >> 20, (long long)device->memory >> 20, device->identity.name);
+           FAIL(error, HONE_NO_MEMORY,
+                "the data takes %lld MiB, which exceeds the %lld MiB of memory of %s", bytes >> 20,
+                (long long)device->memory >> 20, device->identity.name);
 }
 
 const char *decision_origin_name(hone_origin origin) {
@@ -170,8 +188,10 @@ void decision_record(Decision *decision, const Request *request, bool with_wisdo
     const char *log = text_setting("HONEFFT_LOG");
     Problem problem = problem_normalise(request);
     Error failure;
-    if (misses && with_wisdom && decision->origin != HONE_ORIGIN_WISDOM && !misses_add(misses, problem_key(&problem).text, &failure))
+    if (misses && with_wisdom && decision->origin != HONE_ORIGIN_WISDOM &&
+        !misses_add(misses, problem_key(&problem).text, &failure))
         text_extend(decision->reason, sizeof decision->reason, "; %s", failure.message);
     if (log && strcmp(log, "0") != 0)
-        fprintf(stderr, "honefft: %s: %s: %s\n", spelling_format(request).text, decision_origin_name(decision->origin), decision->reason);
+        fprintf(stderr, "honefft: %s: %s: %s\n", spelling_format(request).text,
+                decision_origin_name(decision->origin), decision->reason);
 }

@@ -1,5 +1,5 @@
-/* Which recipe a plan takes: the first exact entry in any wisdom, else the nearest similar one, else
- * the heuristic's. */
+/* Which recipe a plan takes: the first exact entry in any wisdom, else the nearest similar one,
+ * else the heuristic's. */
 #pragma once
 
 #include "engine/driver/driver.h"
@@ -14,7 +14,8 @@ typedef struct {
 } Decision;
 
 /* The device's limits as the options lower them. */
-bool decision_limits(const Device *device, const hone_options *options, Limits *limits, Error *error);
+bool decision_limits(const Device *device, const hone_options *options, Limits *limits,
+                     Error *error);
 
 /* The key of a problem's entry under these limits. Its `problem` points into `key`. */
 Entry decision_key(const Device *device, const Limits *limits, const Spelling *key);

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool load_tables(Loaded *loaded, const Subject *subject, const Tables *tables, Error *error) {
+static bool load_tables(Loaded *loaded, const Subject *subject, const Tables *tables,
+                        Error *error) {
     const Device *device = subject->device;
     int real_bytes = problem_real_bytes(&subject->lowered->problem);
     loaded->integer_offset = (size_t)integer_round_up(tables->entries[0] * 2 * real_bytes, 128);
@@ -16,24 +17,28 @@ static bool load_tables(Loaded *loaded, const Subject *subject, const Tables *ta
     if (!device_allocate(device, bytes, &loaded->tables, error))
         return false;
     char *host = calloc(bytes, 1);
-    bool ok = (host || FAIL_MEMORY(error)) &&
-              tables_fill(tables, real_bytes, host, (void *)(host + loaded->integer_offset), error) &&
-              device->driver->write(device, (Buffer){loaded->tables, 0}, host, bytes, error);
+    bool ok =
+        (host || FAIL_MEMORY(error)) &&
+        tables_fill(tables, real_bytes, host, (void *)(host + loaded->integer_offset), error) &&
+        device->driver->write(device, (Buffer){loaded->tables, 0}, host, bytes, error);
     free(host);
     return ok;
 }
 
 static bool load_function(Loaded *loaded, const Device *device, const Image *image, Error *error) {
     loaded->signature = image->signature;
-    return device->driver->load(device, &image->binary, &image->signature.launch, &loaded->function, error);
+    return device->driver->load(device, &image->binary, &image->signature.launch, &loaded->function,
+                                error);
 }
 
-static bool load_stored(Executable *executable, Loaded *loaded, const Subject *subject, Stores stores, Image *image) {
+static bool load_stored(Executable *executable, Loaded *loaded, const Subject *subject,
+                        Stores stores, Image *image) {
     /* The cache comes last: what lies beside wisdom has been validated. */
     int count = stores.folders ? stores.folders->count : 0;
     for (int i = 0; i < count + (stores.cache != NULL); i++) {
         Error error;
-        if (image_read(image, subject, i < count ? folders_at(stores.folders, i) : stores.cache, &error) &&
+        if (image_read(image, subject, i < count ? folders_at(stores.folders, i) : stores.cache,
+                       &error) &&
             load_function(loaded, subject->device, image, &error))
             return true;
         if (error.status)
@@ -43,16 +48,19 @@ static bool load_stored(Executable *executable, Loaded *loaded, const Subject *s
     return false;
 }
 
-static bool load_upload(Executable *executable, const Subject *subject, Stores stores, Error *error) {
+static bool load_upload(Executable *executable, const Subject *subject, Stores stores,
+                        Error *error) {
     Loaded *loaded = &executable->parts[subject->part].uploads[subject->upload];
     Text *packed = stores.packed ? &stores.packed[subject_number(subject)] : NULL;
     Image image = {0};
     bool ok = true;
     if (packed && packed->length) {
-        ok = image_unpack(&image, subject, packed, error) && load_function(loaded, subject->device, &image, error);
+        ok = image_unpack(&image, subject, packed, error) &&
+             load_function(loaded, subject->device, &image, error);
     } else if (!load_stored(executable, loaded, subject, stores, &image)) {
         executable->compiled++;
-        ok = image_compile(&image, subject, error) && load_function(loaded, subject->device, &image, error) &&
+        ok = image_compile(&image, subject, error) &&
+             load_function(loaded, subject->device, &image, error) &&
              (!packed || image_pack(&image, subject, packed, error));
     }
     ok = ok && load_tables(loaded, subject, &image.tables, error);
@@ -70,7 +78,9 @@ bool executable_load(Executable *executable, const Device *device, const Lowered
     for (int p = 0; p < lowered->part_count; p++) {
         executable->parts[p].repeats = lowered->parts[p].repeats;
         for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-            executable->parts[p].advance[side] = lowered->parts[p].items * problem_stride(problem, problem->loops, side) * precision_bytes(problem->precision);
+            executable->parts[p].advance[side] = lowered->parts[p].items *
+                                                 problem_stride(problem, problem->loops, side) *
+                                                 precision_bytes(problem->precision);
     }
     for (Subject subject = {device, lowered, 0, -1}; subject_next(&subject);)
         if (!load_upload(executable, &subject, stores, error))
@@ -102,37 +112,44 @@ void executable_free_packed(Text packed[MAX_KERNELS]) {
         text_free(&packed[i]);
 }
 
-static bool launch(const Device *device, void *queue, const Loaded *loaded, const Bindings *bindings, Error *error) {
+static bool launch(const Device *device, void *queue, const Loaded *loaded,
+                   const Bindings *bindings, Error *error) {
     const Signature *signature = &loaded->signature;
     Buffer arguments[ARGUMENTS];
     for (int i = 0; i < signature->argument_count; i++) {
         Argument argument = signature->arguments[i];
-        Buffer tables = {loaded->tables, argument == ARGUMENT_REAL_TABLES ? 0 : loaded->integer_offset};
+        Buffer tables = {loaded->tables,
+                         argument == ARGUMENT_REAL_TABLES ? 0 : loaded->integer_offset};
         arguments[i] = argument <= ARGUMENT_WORKSPACE ? bindings->at[argument] : tables;
     }
-    return device->driver->launch(device, queue, loaded->function, &signature->launch, arguments, signature->argument_count, error);
+    return device->driver->launch(device, queue, loaded->function, &signature->launch, arguments,
+                                  signature->argument_count, error);
 }
 
-bool executable_run(const Executable *executable, void *queue, const Bindings *bindings, Error *error) {
+bool executable_run(const Executable *executable, void *queue, const Bindings *bindings,
+                    Error *error) {
     Bindings piece = *bindings;
     for (int p = 0; p < executable->part_count; p++)
         for (int64_t repeat = 0; repeat < executable->parts[p].repeats; repeat++) {
             for (int u = 0; u < executable->upload_count; u++)
-                if (!launch(executable->device, queue, &executable->parts[p].uploads[u], &piece, error))
+                if (!launch(executable->device, queue, &executable->parts[p].uploads[u], &piece,
+                            error))
                     return false;
             for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_WORKSPACE; argument++)
-                piece.at[argument].offset += (size_t)executable->parts[p].advance[argument >= ARGUMENT_OUTPUT];
+                piece.at[argument].offset +=
+                    (size_t)executable->parts[p].advance[argument >= ARGUMENT_OUTPUT];
         }
     return true;
 }
 
 Bindings executable_bind(const Request *request, const hone_buffers *buffers) {
-    Bindings bindings = {{buffers->input, buffers->input_imag,
-                          request->inplace ? buffers->input : buffers->output,
-                          request->inplace ? buffers->input_imag : buffers->output_imag, buffers->workspace}};
+    Bindings bindings = {
+        {buffers->input, buffers->input_imag, request->inplace ? buffers->input : buffers->output,
+         request->inplace ? buffers->input_imag : buffers->output_imag, buffers->workspace}};
     for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_WORKSPACE; argument++) {
         Side side = argument < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT;
-        bindings.at[argument].offset += (size_t)(request_start(request, side) * precision_bytes(request->precision));
+        bindings.at[argument].offset +=
+            (size_t)(request_start(request, side) * precision_bytes(request->precision));
     }
     return bindings;
 }

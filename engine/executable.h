@@ -51,7 +51,8 @@ typedef struct {
 } Bindings;
 
 /* Only launches. */
-bool executable_run(const Executable *executable, void *queue, const Bindings *bindings, Error *error);
+bool executable_run(const Executable *executable, void *queue, const Bindings *bindings,
+                    Error *error);
 
 /* Binds the buffers of a request: applies its offsets, and in place makes the output the input. */
 Bindings executable_bind(const Request *request, const hone_buffers *buffers);

@@ -21,18 +21,20 @@ typedef struct {
     bool used;
 } Operand;
 
-static bool examine(const Plan *plan, Argument argument, Buffer buffer, Operand *operand, Error *error) {
+static bool examine(const Plan *plan, Argument argument, Buffer buffer, Operand *operand,
+                    Error *error) {
     const Demand *demand = &operand->demand;
     if (!buffer.memory)
         return FAIL(error, HONE_INVALID, "the %s buffer is missing", names[argument]);
     if (!plan->device.driver->locate(&plan->device, buffer, &operand->span, error))
         return FAIL_IN(error, "the %s buffer", names[argument]);
     if (operand->span.address % demand->alignment)
-        return FAIL(error, HONE_INVALID, "the %s buffer is misaligned: it must start at a multiple of %zu bytes",
+        return FAIL(error, HONE_INVALID,
+                    "the %s buffer is misaligned: it must start at a multiple of %zu bytes",
                     names[argument], demand->alignment);
     if (operand->span.bytes < demand->end)
-        return FAIL(error, HONE_INVALID, "the %s buffer has %zu bytes, and needs %zu", names[argument],
-                    operand->span.bytes, demand->end);
+        return FAIL(error, HONE_INVALID, "the %s buffer has %zu bytes, and needs %zu",
+                    names[argument], operand->span.bytes, demand->end);
     return true;
 }
 
@@ -53,24 +55,29 @@ static bool is_same(Buffer a, Buffer b) {
 static bool check_buffers(const Plan *plan, const hone_buffers *buffers, Error *error) {
     const Request *request = &plan->request;
     bool inplace = request->inplace;
-    if (inplace && ((buffers->output.memory && !is_same(buffers->output, buffers->input)) ||
-                    (buffers->output_imag.memory && !is_same(buffers->output_imag, buffers->input_imag))))
+    if (inplace &&
+        ((buffers->output.memory && !is_same(buffers->output, buffers->input)) ||
+         (buffers->output_imag.memory && !is_same(buffers->output_imag, buffers->input_imag))))
         return FAIL(error, HONE_INVALID, "the plan is in place, but the output is another buffer");
-    const Buffer given[] = {buffers->input, buffers->input_imag, inplace ? buffers->input : buffers->output,
-                            inplace ? buffers->input_imag : buffers->output_imag, buffers->workspace};
+    const Buffer given[] = {
+        buffers->input, buffers->input_imag, inplace ? buffers->input : buffers->output,
+        inplace ? buffers->input_imag : buffers->output_imag, buffers->workspace};
     Operand operands[ARGUMENT_WORKSPACE + 1];
     for (Argument i = ARGUMENT_INPUT; i <= ARGUMENT_WORKSPACE; i++) {
         Side side = i < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT;
-        operands[i] = (Operand){.demand = plan->demands[side], .used = (int)i % 2 < request_planes(request, side)};
+        operands[i] = (Operand){.demand = plan->demands[side],
+                                .used = (int)i % 2 < request_planes(request, side)};
         if (i == ARGUMENT_WORKSPACE)
-            operands[i] = (Operand){.demand = {16, 0, plan->info.workspace_bytes, true}, .used = plan->info.workspace_bytes};
+            operands[i] = (Operand){.demand = {16, 0, plan->info.workspace_bytes, true},
+                                    .used = plan->info.workspace_bytes};
         if (operands[i].used && !examine(plan, i, given[i], &operands[i], error))
             return false;
         /* The two planes of an input may be anything, and in place the input is the output. */
         for (Argument j = ARGUMENT_INPUT; i >= ARGUMENT_OUTPUT && j < i; j++)
-            if (!(inplace && i < ARGUMENT_WORKSPACE && j < ARGUMENT_OUTPUT) && collide(&operands[i], &operands[j]))
-                return FAIL(error, HONE_INVALID, "the %s and %s buffers overlap%s", names[j], names[i],
-                            i == ARGUMENT_OUTPUT ? ", but the plan is out of place" : "");
+            if (!(inplace && i < ARGUMENT_WORKSPACE && j < ARGUMENT_OUTPUT) &&
+                collide(&operands[i], &operands[j]))
+                return FAIL(error, HONE_INVALID, "the %s and %s buffers overlap%s", names[j],
+                            names[i], i == ARGUMENT_OUTPUT ? ", but the plan is out of place" : "");
     }
     return true;
 }
@@ -79,9 +86,12 @@ bool plan_execute(const Plan *plan, void *queue, const hone_buffers *given, Erro
     hone_buffers buffers = *given;
     if (!buffers.workspace.memory && plan->workspace) {
         if (queue != plan->queue)
-            return FAIL(error, HONE_INVALID, "the plan's workspace belongs to its own queue: on another one, bring a workspace");
+            return FAIL(
+                error, HONE_INVALID,
+                "the plan's workspace belongs to its own queue: on another one, bring a workspace");
         buffers.workspace = (Buffer){plan->workspace, 0};
     }
     Bindings bindings = executable_bind(&plan->request, &buffers);
-    return check_buffers(plan, &buffers, error) && executable_run(&plan->executable, queue, &bindings, error);
+    return check_buffers(plan, &buffers, error) &&
+           executable_run(&plan->executable, queue, &bindings, error);
 }

@@ -35,7 +35,8 @@ int subject_number(const Subject *subject) {
 }
 
 static bool generate(Kernel *kernel, const Subject *subject, Error *error) {
-    return kernel_generate(kernel, program_of(subject), subject->upload, &subject->lowered->limits, error);
+    return kernel_generate(kernel, program_of(subject), subject->upload, &subject->lowered->limits,
+                           error);
 }
 
 bool image_compile(Image *image, const Subject *subject, Error *error) {
@@ -45,9 +46,10 @@ bool image_compile(Image *image, const Subject *subject, Error *error) {
     bool ok = generate(&kernel, subject, error) &&
               device->driver->compile(device, &kernel.ir, &image->binary, error);
     Signature *signature = &image->signature;
-    signature->launch = (Launch){.threads = kernel.ir.threads,
-                                 .shared_bytes = (int)kernel.ir.shared_count * ir_type_bytes(kernel.ir.real_type),
-                                 .blocks = kernel.ir.blocks};
+    signature->launch =
+        (Launch){.threads = kernel.ir.threads,
+                 .shared_bytes = (int)kernel.ir.shared_count * ir_type_bytes(kernel.ir.real_type),
+                 .blocks = kernel.ir.blocks};
     signature->argument_count = kernel.argument_count;
     memcpy(signature->arguments, kernel.arguments, sizeof kernel.arguments);
     memcpy(signature->compiler, device->compiler, sizeof device->compiler);
@@ -79,12 +81,14 @@ static Text key_of(const Subject *subject) {
     const Limits *limits = &subject->lowered->limits;
     Recipe recipe = subject->lowered->recipe;
     recipe.chunk_mib = 0;
-    for (UploadRecipe *other = recipe.uploads; other < recipe.uploads + recipe.upload_count; other++)
+    for (UploadRecipe *other = recipe.uploads; other < recipe.uploads + recipe.upload_count;
+         other++)
         if (other != &recipe.uploads[subject->upload])
             other->lines = other->threads = other->resident = other->twiddles = 0;
     double scale = subject->upload + 1 == recipe.upload_count ? problem->scale : 1;
-    text_print(&key, "%s %s %d %d %d %d %d ", GENERATOR_VERSION, problem_key(problem).text, subject->upload,
-               problem->orthogonal && problem->kind == HONE_PER_AXIS, problem->shifted, limits->shared, limits->unit_shared);
+    text_print(&key, "%s %s %d %d %d %d %d ", GENERATOR_VERSION, problem_key(problem).text,
+               subject->upload, problem->orthogonal && problem->kind == HONE_PER_AXIS,
+               problem->shifted, limits->shared, limits->unit_shared);
     recipe_describe(&recipe, &key);
     text_append(&key, &scale, sizeof scale);
     text_append(&key, &subject->device->identity, sizeof(Identity));
@@ -99,13 +103,15 @@ uint64_t image_name(const Subject *subject) {
 }
 
 static uint64_t checksum_of(const Text *packed) {
-    return text_hash(TEXT_HASH_START, packed->data + sizeof(uint64_t), packed->length - sizeof(uint64_t));
+    return text_hash(TEXT_HASH_START, packed->data + sizeof(uint64_t),
+                     packed->length - sizeof(uint64_t));
 }
 
 bool image_pack(const Image *image, const Subject *subject, Text *packed, Error *error) {
     Text key = key_of(subject);
     const Tables *tables = &image->tables;
-    Header header = {0, key.length, tables->count, {tables->entries[0], tables->entries[1]}, image->signature};
+    Header header = {
+        0, key.length, tables->count, {tables->entries[0], tables->entries[1]}, image->signature};
     text_append(packed, &header, sizeof header);
     text_append(packed, key.data, key.length);
     text_append(packed, tables->items, tables->count * sizeof *tables->items);
@@ -135,7 +141,8 @@ bool image_unpack(Image *image, const Subject *subject, const Text *packed, Erro
     if (!sound)
         return FAIL(error, HONE_FILE_ERROR, "the stored kernel is damaged");
     size_t table_bytes = header.table_count * sizeof *tables->items;
-    if (!array_reserve(&tables->items, &tables->capacity, header.table_count + 1, sizeof *tables->items))
+    if (!array_reserve(&tables->items, &tables->capacity, header.table_count + 1,
+                       sizeof *tables->items))
         return FAIL_MEMORY(error);
     memcpy(tables->items, packed->data + at, table_bytes);
     memcpy(tables->entries, header.entries, sizeof header.entries);

@@ -11,13 +11,15 @@ static bool load(Plan *plan, const Lowered *lowered, const Folders *folders, Err
     Executable *executable = &plan->executable;
     Text packed[MAX_KERNELS] = {{0}};
     const char *cache = text_setting("HONEFFT_CACHE");
-    bool ok = executable_load(executable, &plan->device, lowered, (Stores){folders, cache, cache ? packed : NULL}, error);
+    bool ok = executable_load(executable, &plan->device, lowered,
+                              (Stores){folders, cache, cache ? packed : NULL}, error);
     if (ok && executable->compiled && decision->origin != HONE_ORIGIN_DEFAULT &&
         strcmp(decision->compiler, plan->device.compiler) != 0) {
         ok = selftest_run(executable, lowered, &plan->request, error);
         if (ok)
-            text_extend(plan->decision.reason, sizeof decision->reason, "; validated with %s, so checked again with %s",
-                        decision->compiler, plan->device.compiler);
+            text_extend(plan->decision.reason, sizeof decision->reason,
+                        "; validated with %s, so checked again with %s", decision->compiler,
+                        plan->device.compiler);
     }
     Error failure;
     if (ok && cache && !executable_store(&plan->device, lowered, packed, cache, &failure))
@@ -37,12 +39,14 @@ static bool fall_back(Plan *plan, Lowered *lowered, Error *error) {
     executable_free(&plan->executable);
     if (!decision_make(&problem, &plan->device, &limits, NULL, &plan->decision, lowered, error))
         return false;
-    snprintf(plan->decision.trouble, sizeof failed.trouble, "%.250s failed: %.250s", failed.reason, cause.message);
+    snprintf(plan->decision.trouble, sizeof failed.trouble, "%.250s failed: %.250s", failed.reason,
+             cause.message);
     snprintf(plan->decision.reason, sizeof failed.reason, "%s", plan->decision.trouble);
     return load(plan, lowered, NULL, error);
 }
 
-static bool prepare(Plan *plan, const hone_options *options, const Folders *folders, Lowered *lowered, Error *error) {
+static bool prepare(Plan *plan, const hone_options *options, const Folders *folders,
+                    Lowered *lowered, Error *error) {
     Problem problem = problem_normalise(&plan->request);
     Limits limits;
     if (!decision_limits(&plan->device, options, &limits, error) ||
@@ -52,7 +56,8 @@ static bool prepare(Plan *plan, const hone_options *options, const Folders *fold
     if (!load(plan, lowered, folders, error) &&
         (plan->decision.origin == HONE_ORIGIN_DEFAULT || !fall_back(plan, lowered, error)))
         return false;
-    text_extend(plan->decision.reason, sizeof plan->decision.reason, "; kernels compiled: %d", plan->executable.compiled);
+    text_extend(plan->decision.reason, sizeof plan->decision.reason, "; kernels compiled: %d",
+                plan->executable.compiled);
     decision_record(&plan->decision, &plan->request, folders);
     plan->recipe = lowered->recipe;
     plan->info = (hone_plan_info){.origin = plan->decision.origin,
@@ -60,14 +65,17 @@ static bool prepare(Plan *plan, const hone_options *options, const Folders *fold
                                   .uploads = lowered->parts->program.axis_uploads,
                                   .launches = lowered->launches,
                                   .workspace_bytes = (size_t)lowered->workspace_bytes};
-    return options->caller_workspace || device_allocate(&plan->device, plan->info.workspace_bytes, &plan->workspace, error);
+    return options->caller_workspace ||
+           device_allocate(&plan->device, plan->info.workspace_bytes, &plan->workspace, error);
 }
 
-bool plan_create(Plan **result, const Device *device, const Request *request, const hone_options *options, Error *error) {
+bool plan_create(Plan **result, const Device *device, const Request *request,
+                 const hone_options *options, Error *error) {
     Plan *plan = calloc(1, sizeof *plan);
     Lowered *lowered = malloc(sizeof *lowered);
     Folders folders;
-    bool ok = folders_list(&folders, options->wisdom, error) && ((plan && lowered) || FAIL_MEMORY(error));
+    bool ok =
+        folders_list(&folders, options->wisdom, error) && ((plan && lowered) || FAIL_MEMORY(error));
     if (ok) {
         plan->device = *device;
         plan->queue = device->queue;

@@ -27,7 +27,8 @@ struct hone_plan {
 typedef struct hone_plan Plan;
 
 /* Plans on an open device, which must outlive the plan. */
-bool plan_create(Plan **plan, const Device *device, const Request *request, const hone_options *options, Error *error);
+bool plan_create(Plan **plan, const Device *device, const Request *request,
+                 const hone_options *options, Error *error);
 void plan_destroy(Plan *plan);
 
 /* Checks the buffers and launches. (execute.c) */

@@ -17,21 +17,27 @@ enum { MAX_PICTURE_BYTES = 256 << 20 };
 void gnuplot_quote(Text *script, const char *string) {
     text_print(script, "'");
     for (; *string; string++)
-        text_print(script, *string == '\'' ? "\xe2\x80\x99" : (unsigned char)*string < ' ' || *string == '\\' ? " " : "%c", *string);
+        text_print(script,
+                   *string == '\''                                   ? "\xe2\x80\x99"
+                   : (unsigned char)*string < ' ' || *string == '\\' ? " "
+                                                                     : "%c",
+                   *string);
     text_print(script, "'");
 }
 
 bool gnuplot_set_terminal(Text *script, const char *path, Error *error) {
-    static const char *const terminals[][2] = {{".png", "pngcairo size 1200,720 font 'sans,13'"},
-                                               {".svg", "svg size 1000,600 dynamic font 'sans-serif,14' background 'white'"},
-                                               {".pdf", "pdfcairo size 10in,6in font 'sans,14'"}};
+    static const char *const terminals[][2] = {
+        {".png", "pngcairo size 1200,720 font 'sans,13'"},
+        {".svg", "svg size 1000,600 dynamic font 'sans-serif,14' background 'white'"},
+        {".pdf", "pdfcairo size 10in,6in font 'sans,14'"}};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < sizeof terminals / sizeof *terminals; i++)
         if (strcasecmp(extension, terminals[i][0]) == 0) {
             text_print(script, "set encoding utf8\nset terminal %s noenhanced\n", terminals[i][1]);
             return true;
         }
-    return FAIL(error, HONE_INVALID, "the name of the plot must end in .png, .svg or .pdf: %s", path);
+    return FAIL(error, HONE_INVALID, "the name of the plot must end in .png, .svg or .pdf: %s",
+                path);
 }
 
 /* The script and the picture are files in memory, so no name of the user's enters the script. */
@@ -44,11 +50,15 @@ static bool spawn(int input, int output, Error *error) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    int cause = posix_spawnp(&pid, program, &actions, NULL, (char *[]){program, no_settings, NULL}, environ);
+    int cause = posix_spawnp(&pid, program, &actions, NULL, (char *[]){program, no_settings, NULL},
+                             environ);
     posix_spawn_file_actions_destroy(&actions);
     if (cause)
-        return FAIL(error, HONE_FILE_ERROR, "cannot run gnuplot (%s); install it, as with 'apt-get install gnuplot-nox'", strerror(cause));
-    return (waitpid(pid, &status, 0) == pid && status == 0) || FAIL(error, HONE_FILE_ERROR, "gnuplot failed");
+        return FAIL(error, HONE_FILE_ERROR,
+                    "cannot run gnuplot (%s); install it, as with 'apt-get install gnuplot-nox'",
+                    strerror(cause));
+    return (waitpid(pid, &status, 0) == pid && status == 0) ||
+           FAIL(error, HONE_FILE_ERROR, "gnuplot failed");
 }
 
 bool gnuplot_run(const Text *script, const char *path, Error *error) {
@@ -58,8 +68,9 @@ bool gnuplot_run(const Text *script, const char *path, Error *error) {
     snprintf(name, sizeof name, "/proc/self/fd/%d", output);
     Text picture = {0};
     bool ok = ((input >= 0 && output >= 0 && !script->failed) || FAIL_MEMORY(error)) &&
-              file_write(input, "the script", script->data, script->length, error) && lseek(input, 0, SEEK_SET) == 0 &&
-              spawn(input, output, error) && file_read(name, MAX_PICTURE_BYTES, &picture, error) &&
+              file_write(input, "the script", script->data, script->length, error) &&
+              lseek(input, 0, SEEK_SET) == 0 && spawn(input, output, error) &&
+              file_read(name, MAX_PICTURE_BYTES, &picture, error) &&
               file_replace(path, picture.data, picture.length, error);
     text_free(&picture);
     if (input >= 0)

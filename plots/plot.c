@@ -8,14 +8,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char frame[] = "set logscale x 2\n"
-                            "set format x '%.0b %B'\n"
-                            "set xlabel 'points in one transform'\n"
-                            "set ylabel 'throughput: bytes read and written (GB/s)'\n"
-                            "set grid lc rgb '#d8d8d8' lt 1\n"
-                            "set border 3\n"
-                            "set tics nomirror\n"
-                            "set key outside top center horizontal Left reverse samplen 2 width 1\n";
+static const char frame[] =
+    "set logscale x 2\n"
+    "set format x '%.0b %B'\n"
+    "set xlabel 'points in one transform'\n"
+    "set ylabel 'throughput: bytes read and written (GB/s)'\n"
+    "set grid lc rgb '#d8d8d8' lt 1\n"
+    "set border 3\n"
+    "set tics nomirror\n"
+    "set key outside top center horizontal Left reverse samplen 2 width 1\n";
 
 static bool has_one_device(const Results *results) {
     for (int i = 1; i < results->series_count; i++)
@@ -28,24 +29,30 @@ static void print_ranges(const Results *results, Text *script) {
     double least = HUGE_VAL;
     double most = 0;
     double top = 1e-3;
-    for (const Result *row = results->rows.items; row < results->rows.items + results->rows.count; row++) {
+    for (const Result *row = results->rows.items; row < results->rows.items + results->rows.count;
+         row++) {
         least = fmin(least, row->points);
         most = fmax(most, row->points);
         top = fmax(top, row->gb_per_s);
     }
     int step = (int)ceil(log2(most / least) / 12 + 0.01);
-    text_print(script, "set xrange [%g:%g]\nset yrange [0:%g]\nset xtics 1, %d\n", least / 1.5, most * 1.5, top * 1.08, 1 << step);
+    text_print(script, "set xrange [%g:%g]\nset yrange [0:%g]\nset xtics 1, %d\n", least / 1.5,
+               most * 1.5, top * 1.08, 1 << step);
 }
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart; each has a shape of its own. */
+/* Okabe and Ito's colours, which colour-blind readers can tell apart; each has a shape of its own.
+ */
 static void print_style(const Results *results, int series, Text *script) {
-    static const char *const colours[] = {"0072B2", "56B4E9", "000000", "D55E00", "009E73", "CC79A7", "E69F00"};
+    static const char *const colours[] = {"0072B2", "56B4E9", "000000", "D55E00",
+                                          "009E73", "CC79A7", "E69F00"};
     static const int shapes[] = {7, 6, 1, 9, 13, 4, 10, 12};
     if (strcmp(results->series[series].library, "copy") == 0)
-        text_print(script, "smooth unique with lines lc rgb '#777777' lw 2 dt %d", 1 + series / 4 % 5);
+        text_print(script, "smooth unique with lines lc rgb '#777777' lw 2 dt %d",
+                   1 + series / 4 % 5);
     else
-        text_print(script, "with points pt %d ps %.2f lw 1.5 lc rgb '#%s'", shapes[series % COUNT(shapes)],
-                   results->rows.count > 600 ? 0.6 : 1.2, colours[series % COUNT(colours)]);
+        text_print(script, "with points pt %d ps %.2f lw 1.5 lc rgb '#%s'",
+                   shapes[series % COUNT(shapes)], results->rows.count > 600 ? 0.6 : 1.2,
+                   colours[series % COUNT(colours)]);
 }
 
 static void print_script(const Results *results, Text *script) {
@@ -56,14 +63,16 @@ static void print_script(const Results *results, Text *script) {
     print_ranges(results, script);
     for (int series = 0; series < results->series_count; series++) {
         text_print(script, "$series%d << END\n", series);
-        for (const Result *row = results->rows.items; row < results->rows.items + results->rows.count; row++)
+        for (const Result *row = results->rows.items;
+             row < results->rows.items + results->rows.count; row++)
             if (row->series == series)
                 text_print(script, "%.0f %g\n", row->points, row->gb_per_s);
         text_print(script, "END\n");
     }
     for (int series = 0; series < results->series_count; series++) {
         char title[256];
-        snprintf(title, sizeof title, one_device ? "%s" : "%s, %s", results->series[series].library, results->series[series].device);
+        snprintf(title, sizeof title, one_device ? "%s" : "%s, %s", results->series[series].library,
+                 results->series[series].device);
         text_print(script, "%s $series%d ", series ? "," : "plot", series);
         print_style(results, series, script);
         text_print(script, " title ");

@@ -22,7 +22,8 @@ static int find_series(Results *results, const Csv *csv, const int *columns) {
     snprintf(library, sizeof library, "%s", csv_text(csv, columns[LIBRARY]));
     text_lower(library);
     for (int i = 0; i < results->series_count; i++)
-        if (strcasecmp(results->series[i].device, device) == 0 && strcmp(results->series[i].library, library) == 0)
+        if (strcasecmp(results->series[i].device, device) == 0 &&
+            strcmp(results->series[i].library, library) == 0)
             return i;
     if (results->series_count == MAX_SERIES)
         return -1;
@@ -45,7 +46,9 @@ static bool read_row(Results *results, const Csv *csv, const int *columns, Error
     result.points = (double)request_points(&request);
     result.series = find_series(results, csv, columns);
     if (result.series < 0)
-        return FAIL(error, HONE_FILE_ERROR, "%s: a plot has room for %d pairs of device and library", csv->path, MAX_SERIES);
+        return FAIL(error, HONE_FILE_ERROR,
+                    "%s: a plot has room for %d pairs of device and library", csv->path,
+                    MAX_SERIES);
     if (!ARRAY_GROW(&results->rows))
         return FAIL_MEMORY(error);
     results->rows.items[results->rows.count++] = result;
@@ -63,7 +66,8 @@ bool results_read(Results *results, const char *path, Error *error) {
     while (ok && csv_next(&csv))
         ok = read_row(results, &csv, columns, error);
     csv_close(&csv);
-    return ok && (results->rows.count > known || FAIL(error, HONE_FILE_ERROR, "%s has no results", path));
+    return ok &&
+           (results->rows.count > known || FAIL(error, HONE_FILE_ERROR, "%s has no results", path));
 }
 
 void results_free(Results *results) {

@@ -63,14 +63,18 @@ static void random_shape(Random *random, Request *request, int64_t points) {
 }
 
 Request cases_random_request(Random *random, int64_t points, bool f64) {
-    static const hone_kind kinds[] = {HONE_C2C, HONE_C2C, HONE_R2C, HONE_C2R, HONE_PER_AXIS, HONE_PER_AXIS};
+    static const hone_kind kinds[] = {HONE_C2C, HONE_C2C,      HONE_R2C,
+                                      HONE_C2R, HONE_PER_AXIS, HONE_PER_AXIS};
     Request complete;
     Request request;
     do {
         request = (Request){.kind = kinds[random_below(random, COUNT(kinds))]};
         random_shape(random, &request, points);
-        request.precision = random_chance(random, 0.12) ? HONE_F16 : f64 && random_chance(random, 0.4) ? HONE_F64 : HONE_F32;
-        request.norm = random_chance(random, 0.6) ? HONE_NORM_NONE : (hone_norm)random_below(random, 3);
+        request.precision = random_chance(random, 0.12)         ? HONE_F16
+                            : f64 && random_chance(random, 0.4) ? HONE_F64
+                                                                : HONE_F32;
+        request.norm =
+            random_chance(random, 0.6) ? HONE_NORM_NONE : (hone_norm)random_below(random, 3);
         request.inverse = request.kind == HONE_C2C && random_chance(random, 0.5);
         request.inplace = random_chance(random, 0.35);
         request.planar = random_chance(random, 0.15);
@@ -92,7 +96,8 @@ Limits cases_random_limits(Random *random, const Device *device) {
     static const int threads[] = {32, 64, 256, 1024};
     Limits limits = device->limits;
     limits.shared = (int)integer_min(limits.shared, shared[random_below(random, COUNT(shared))]);
-    limits.threads = (int)integer_min(limits.threads, threads[random_below(random, COUNT(threads))]);
+    limits.threads =
+        (int)integer_min(limits.threads, threads[random_below(random, COUNT(threads))]);
     return limits;
 }
 
@@ -121,8 +126,9 @@ bool cases_check(const Device *device, const Request *request, const Limits *lim
     if (!ok) {
         Text described = {0};
         recipe_describe(&recipe, &described);
-        error_set(error, error->status, "%s (%d bytes, %d threads): %s\n  %s", spelling_format(request).text,
-                  limits->shared, limits->threads, ((Error[]){*error})->message, text_string(&described));
+        error_set(error, error->status, "%s (%d bytes, %d threads): %s\n  %s",
+                  spelling_format(request).text, limits->shared, limits->threads,
+                  ((Error[]){*error})->message, text_string(&described));
         text_free(&described);
     }
     executable_free(&executable);

@@ -50,7 +50,8 @@ static bool compile(const Device *device, const Ir *ir, Text *binary, Error *err
     return !binary->failed || FAIL_MEMORY(error);
 }
 
-static bool load(const Device *device, const Text *binary, const Launch *launch, void **function, Error *error) {
+static bool load(const Device *device, const Text *binary, const Launch *launch, void **function,
+                 Error *error) {
     if (launch->shared_bytes > device->limits.shared || launch->threads > device->limits.threads)
         return FAIL(error, HONE_DEVICE_ERROR, "the kernel exceeds the device's limits");
     Ir *ir = *function = malloc(binary->length);
@@ -104,10 +105,12 @@ static char *address_of(Buffer buffer) {
 }
 
 static bool check_range(Buffer buffer, size_t bytes, Error *error) {
-    return buffer.offset + bytes <= ((Memory *)buffer.memory)->bytes || FAIL(error, HONE_DEVICE_ERROR, "a transfer out of range");
+    return buffer.offset + bytes <= ((Memory *)buffer.memory)->bytes ||
+           FAIL(error, HONE_DEVICE_ERROR, "a transfer out of range");
 }
 
-static bool write_memory(const Device *device, Buffer target, const void *source, size_t bytes, Error *error) {
+static bool write_memory(const Device *device, Buffer target, const void *source, size_t bytes,
+                         Error *error) {
     (void)device;
     if (!check_range(target, bytes, error))
         return false;
@@ -117,16 +120,20 @@ static bool write_memory(const Device *device, Buffer target, const void *source
     return true;
 }
 
-static bool read_memory(const Device *device, void *target, Buffer source, size_t bytes, Error *error) {
+static bool read_memory(const Device *device, void *target, Buffer source, size_t bytes,
+                        Error *error) {
     (void)device;
     return check_range(source, bytes, error) && memcpy(target, address_of(source), bytes);
 }
 
-static bool copy_memory(const Device *device, Buffer target, Buffer source, size_t bytes, Error *error) {
-    return check_range(source, bytes, error) && write_memory(device, target, address_of(source), bytes, error);
+static bool copy_memory(const Device *device, Buffer target, Buffer source, size_t bytes,
+                        Error *error) {
+    return check_range(source, bytes, error) &&
+           write_memory(device, target, address_of(source), bytes, error);
 }
 
-static bool time_work(const Device *device, Work *work, void *context, double *microseconds, Error *error) {
+static bool time_work(const Device *device, Work *work, void *context, double *microseconds,
+                      Error *error) {
     (void)device;
     double start = clock_seconds();
     bool ok = work(context, error);

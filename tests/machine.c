@@ -40,8 +40,8 @@ static Cell *cells_of(const Machine *machine, Value value) {
     return machine->cells + machine->slot[value] * (size_t)machine->ir->threads;
 }
 
-/* An actor is 16 bits of block, 5 of barrier count and 11 of thread. Threads of a block race between
- * two barriers, and blocks race within a launch. */
+/* An actor is 16 bits of block, 5 of barrier count and 11 of thread. Threads of a block race
+ * between two barriers, and blocks race within a launch. */
 static bool is_race(IrSpace space, uint32_t earlier, uint32_t now) {
     if (!earlier || earlier == now)
         return false;
@@ -50,16 +50,19 @@ static bool is_race(IrSpace space, uint32_t earlier, uint32_t now) {
     return earlier >> 16 != now >> 16 || earlier >> 11 == now >> 11;
 }
 
-static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, int thread, bool writes) {
+static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, int thread,
+                  bool writes) {
     Shadow *shadow = &memory->shadows[at / 2];
     uint32_t epoch = space == IR_SHARED ? machine->barriers : memory->launches;
-    uint32_t actor = (uint32_t)machine->block << 16 | machine->barriers % 32 << 11 | (uint32_t)(thread + 1);
+    uint32_t actor =
+        (uint32_t)machine->block << 16 | machine->barriers % 32 << 11 | (uint32_t)(thread + 1);
     if (shadow->epoch != epoch)
         *shadow = (Shadow){.epoch = epoch, .written = shadow->written};
     if (!writes && !shadow->written)
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a read of unwritten memory");
     if (is_race(space, shadow->writer, actor) || (writes && is_race(space, shadow->reader, actor)))
-        return FAIL(machine->error, HONE_DEVICE_ERROR, "a race in %s memory", space == IR_SHARED ? "shared" : "global");
+        return FAIL(machine->error, HONE_DEVICE_ERROR, "a race in %s memory",
+                    space == IR_SHARED ? "shared" : "global");
     if (writes) {
         shadow->writer = actor;
         shadow->written = true;
@@ -78,15 +81,18 @@ static bool access_value(Machine *machine, const IrNode *node, int thread, int l
     const IrBuffer *buffer = &machine->ir->buffers[node->buffer];
     Memory *memory = machine->buffers[node->buffer].memory;
     int64_t size = ir_type_bytes(buffer->type);
-    int64_t index = (node->a ? cells_of(machine, node->a)[thread].integer : 0) + node->number + lane;
+    int64_t index =
+        (node->a ? cells_of(machine, node->a)[thread].integer : 0) + node->number + lane;
     int64_t at = (int64_t)machine->buffers[node->buffer].offset + index * size;
     bool writes = node->op == IR_STORE;
     bool starts_pair = !lane && (writes ? node->c : node->lanes == 3);
     if (at < 0 || (size_t)(at + size) > memory->bytes)
-        return FAIL(machine->error, HONE_DEVICE_ERROR, "an access out of range: byte %" PRId64 " of %zu", at, memory->bytes);
+        return FAIL(machine->error, HONE_DEVICE_ERROR,
+                    "an access out of range: byte %" PRId64 " of %zu", at, memory->bytes);
     if (at % (starts_pair ? 2 * size : size))
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a misaligned access");
-    if (buffer->space != IR_CONSTANT && !touch(machine, buffer->space, memory, (size_t)at, thread, writes))
+    if (buffer->space != IR_CONSTANT &&
+        !touch(machine, buffer->space, memory, (size_t)at, thread, writes))
         return false;
     if (buffer->type == IR_INT32)
         cell->integer = ((const int32_t *)(void *)memory->data)[at / size];
@@ -145,14 +151,18 @@ static bool compute(Machine *machine, Value value, const int *threads, int count
     case IR_LANE: EACH(integer, a[n * machine->ir->threads + t].integer);
     case IR_REAL: EACH(real, node->real);
     case IR_NEGATE: EACH(real, -a[t].real);
-    case IR_ADD: EACH(real, single ? (double)(float)(a[t].real + b[t].real) : a[t].real + b[t].real);
-    case IR_SUBTRACT: EACH(real, single ? (double)(float)(a[t].real - b[t].real) : a[t].real - b[t].real);
-    case IR_MULTIPLY: EACH(real, single ? (double)(float)(a[t].real * b[t].real) : a[t].real * b[t].real);
+    case IR_ADD:
+        EACH(real, single ? (double)(float)(a[t].real + b[t].real) : a[t].real + b[t].real);
+    case IR_SUBTRACT:
+        EACH(real, single ? (double)(float)(a[t].real - b[t].real) : a[t].real - b[t].real);
+    case IR_MULTIPLY:
+        EACH(real, single ? (double)(float)(a[t].real * b[t].real) : a[t].real * b[t].real);
     default: return true;
     }
     for (const int *t = threads; node->type >= IR_INT32 && t < threads + count; t++)
         if (out[*t].integer < node->low || out[*t].integer > node->high)
-            return FAIL(machine->error, HONE_DEVICE_ERROR, "v%d is %" PRId64 ", outside its range", value, out[*t].integer);
+            return FAIL(machine->error, HONE_DEVICE_ERROR, "v%d is %" PRId64 ", outside its range",
+                        value, out[*t].integer);
     return true;
 }
 
@@ -191,7 +201,8 @@ static bool run_scope(Machine *machine, size_t *next, int *threads, int count) {
         case IR_LOOP: ok = run_loop(machine, node, next, threads, count); break;
         case IR_BARRIER:
             machine->barriers++;
-            ok = count == ir->threads || FAIL(machine->error, HONE_DEVICE_ERROR, "a barrier that not all threads reach");
+            ok = count == ir->threads ||
+                 FAIL(machine->error, HONE_DEVICE_ERROR, "a barrier that not all threads reach");
             break;
         case IR_LOOKUP:
         case IR_LOAD:
@@ -227,11 +238,15 @@ static void bind(Machine *machine, const Buffer *arguments) {
 bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *error) {
     enum { MAX_DEPTH = 4 };
     size_t threads = (size_t)ir->threads;
-    Machine machine = {.ir = ir, .error = error, .slot = calloc(ir->nodes.count, sizeof(size_t)),
+    Machine machine = {.ir = ir,
+                       .error = error,
+                       .slot = calloc(ir->nodes.count, sizeof(size_t)),
                        .active = calloc(MAX_DEPTH * threads, sizeof(int))};
     machine.cells = machine.slot ? calloc(assign_slots(&machine) * threads, sizeof(Cell)) : NULL;
-    bool ok = (memory_create(&machine.shared, (size_t)(ir->shared_count * ir_type_bytes(ir->real_type))) &&
-               machine.cells && machine.active) || FAIL_MEMORY(error);
+    bool ok = (memory_create(&machine.shared,
+                             (size_t)(ir->shared_count * ir_type_bytes(ir->real_type))) &&
+               machine.cells && machine.active) ||
+              FAIL_MEMORY(error);
     bind(&machine, arguments);
     for (int t = 0; ok && t < ir->threads; t++)
         machine.active[t] = t;

@@ -15,7 +15,8 @@ int main(int argc, char **argv) {
     Device device;
     Error error = {.message = "usage: random_problems DEVICE FIRST_SEED COUNT POINTS"};
     if (argc != 5 || !text_to_integer(argv[2], &first) || !text_to_integer(argv[3], &count) ||
-        !text_to_integer(argv[4], &points) || !device_find(&device, cases_drivers(), argv[1], &error) ||
+        !text_to_integer(argv[4], &points) ||
+        !device_find(&device, cases_drivers(), argv[1], &error) ||
         !device.driver->open(&device, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return 2;
@@ -26,7 +27,8 @@ int main(int argc, char **argv) {
         Random random = {(uint64_t)seed * 7919};
         Request request = cases_random_request(&random, points, device.limits.f64);
         Limits limits = cases_random_limits(&random, &device);
-        if (!cases_check(&device, &request, &limits, seed % 4 ? &random : NULL, &difference, &error)) {
+        if (!cases_check(&device, &request, &limits, seed % 4 ? &random : NULL, &difference,
+                         &error)) {
             printf("seed %" PRId64 ": %s\n", seed, error.message);
             failed++;
         }

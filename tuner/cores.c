@@ -17,8 +17,10 @@ bool cores_near(const Device *device, bool bind, Cores *cores, Error *error) {
     /* OS devices stay filtered out: finding them would start CUDA and OpenCL in this process. */
     bool ok = set && hwloc_topology_init(&topology) == 0 &&
               hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE,
-                                             *device->bus ? HWLOC_TYPE_FILTER_KEEP_ALL : HWLOC_TYPE_FILTER_KEEP_NONE) == 0 &&
-              hwloc_topology_load(topology) == 0 && hwloc_get_cpubind(topology, set, HWLOC_CPUBIND_THREAD) == 0;
+                                             *device->bus ? HWLOC_TYPE_FILTER_KEEP_ALL
+                                                          : HWLOC_TYPE_FILTER_KEEP_NONE) == 0 &&
+              hwloc_topology_load(topology) == 0 &&
+              hwloc_get_cpubind(topology, set, HWLOC_CPUBIND_THREAD) == 0;
     if (ok) {
         keep_near(topology, device, set);
         cores->count = hwloc_bitmap_weight(set);
@@ -26,7 +28,8 @@ bool cores_near(const Device *device, bool bind, Cores *cores, Error *error) {
         ok = !bind || hwloc_set_cpubind(topology, set, HWLOC_CPUBIND_THREAD) == 0;
     }
     if (!ok)
-        error_set(error, HONE_DEVICE_ERROR, "hwloc cannot find or bind the processors: %s", strerror(errno));
+        error_set(error, HONE_DEVICE_ERROR, "hwloc cannot find or bind the processors: %s",
+                  strerror(errno));
     if (topology)
         hwloc_topology_destroy(topology);
     hwloc_bitmap_free(set);

@@ -35,7 +35,8 @@ static int pick_slot(const Reply *race, int count, bool with_default) {
     int best = 0;
     for (int i = 1; i < count; i++)
         best = race->time_us[i] < race->time_us[best] ? i : best;
-    double margin = fmax(least_gain * *race->time_us, 2 * hypot(*race->noise_us, race->noise_us[best]));
+    double margin =
+        fmax(least_gain * *race->time_us, 2 * hypot(*race->noise_us, race->noise_us[best]));
     return with_default && race->time_us[best] > *race->time_us - margin ? 0 : best;
 }
 
@@ -46,16 +47,20 @@ static bool run_finals(Session *session, int *suspect, Error *error) {
     Reply reply;
     Reply race;
     *suspect = -1;
-    if (!count || (!session->open && !(session->open = ask(session, (Task){.kind = TASK_OPEN}, -1, &reply, error))))
+    if (!count || (!session->open &&
+                   !(session->open = ask(session, (Task){.kind = TASK_OPEN}, -1, &reply, error))))
         return false;
     for (int slot = 0; slot < count; slot++)
-        if (!ask(session, (Task){.kind = TASK_ENTER, .slot = slot}, *suspect = finalists[slot], &reply, error))
+        if (!ask(session, (Task){.kind = TASK_ENTER, .slot = slot}, *suspect = finalists[slot],
+                 &reply, error))
             return false;
     double seconds = fmin(0.15, (session->deadline - clock_seconds()) / 2);
-    if (!ask(session, (Task){.kind = TASK_RACE, .slot = count, .seconds = seconds}, -1, &race, error))
+    if (!ask(session, (Task){.kind = TASK_RACE, .slot = count, .seconds = seconds}, -1, &race,
+             error))
         return false;
     int slot = pick_slot(&race, count, !*finalists);
-    if (!ask(session, (Task){.kind = TASK_CHECK, .slot = slot}, *suspect = finalists[slot], &reply, error))
+    if (!ask(session, (Task){.kind = TASK_CHECK, .slot = slot}, *suspect = finalists[slot], &reply,
+             error))
         return false;
     session->winner = finalists[slot];
     session->winner_us = race.time_us[slot];

@@ -31,7 +31,8 @@ static void assess(Search *search, Candidate *candidate) {
 
 /* Completes a candidate from its choices. False if it is illegal, known, or too greedy. */
 static bool develop(Search *search, Candidate *candidate) {
-    if (!propose_recipe(&search->problem, &search->limits, &candidate->choices, &candidate->recipe, search->lowered, NULL) ||
+    if (!propose_recipe(&search->problem, &search->limits, &candidate->choices, &candidate->recipe,
+                        search->lowered, NULL) ||
         search->lowered->workspace_bytes > search->workspace_bound)
         return false;
     assess(search, candidate);
@@ -39,14 +40,16 @@ static bool develop(Search *search, Candidate *candidate) {
 }
 
 bool search_start(Search *search, const Problem *problem, const Limits *limits, Error *error) {
-    *search = (Search){.problem = *problem, .limits = *limits, .random = {1}, .lowered = malloc(sizeof(Lowered))};
+    *search = (Search){
+        .problem = *problem, .limits = *limits, .random = {1}, .lowered = malloc(sizeof(Lowered))};
     Candidate first = {0};
     if (!search->lowered)
         return FAIL_MEMORY(error);
     if (!propose_default(problem, limits, &first.choices, &first.recipe, search->lowered, error))
         return false;
     assess(search, &first);
-    search->workspace_bound = integer_max(propose_workspace_bound(problem, limits), search->lowered->workspace_bytes);
+    search->workspace_bound =
+        integer_max(propose_workspace_bound(problem, limits), search->lowered->workspace_bytes);
     return append(&search->tried, &first) || FAIL_MEMORY(error);
 }
 
@@ -60,7 +63,8 @@ int search_leaders(const Search *search, int *leaders, int most) {
     const Candidate *tried = search->tried.items;
     int count = 0;
     for (int i = 0; (size_t)i < search->tried.count; i++) {
-        if (tried[i].state != CANDIDATE_TIMED || (count == most && tried[leaders[most - 1]].time_us <= tried[i].time_us))
+        if (tried[i].state != CANDIDATE_TIMED ||
+            (count == most && tried[leaders[most - 1]].time_us <= tried[i].time_us))
             continue;
         int at = count < most ? count++ : most - 1;
         for (; at && tried[leaders[at - 1]].time_us > tried[i].time_us; at--)
@@ -122,8 +126,9 @@ static const Candidate *pick_parent(Search *search) {
 }
 
 static void mutate(Search *search, Choices *choices, int uploads) {
-    static const UploadChoice upload_choices[] = {CHOICE_RADICES, CHOICE_RADICES, CHOICE_RADICES, CHOICE_ORDER, CHOICE_GEOMETRY,
-                                                  CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_TWIDDLES, CHOICE_RESIDENT, CHOICE_RESIDENT};
+    static const UploadChoice upload_choices[] = {
+        CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_ORDER,    CHOICE_GEOMETRY,
+        CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_TWIDDLES, CHOICE_RESIDENT, CHOICE_RESIDENT};
     Random *random = &search->random;
     int64_t upload = random_below(random, uploads);
     int64_t axis = random_below(random, search->problem.rank);
@@ -133,9 +138,11 @@ static void mutate(Search *search, Choices *choices, int uploads) {
     else if (kind < 0.3)
         choices->axis[axis][random_below(random, AXIS_CHOICES)] = draw(random, 0.1);
     else if (kind < 0.4 && uploads > 1) /* uploads are independent, so their gains add up */
-        memcpy(choices->upload[upload], pick_parent(search)->choices.upload[upload], sizeof *choices->upload);
+        memcpy(choices->upload[upload], pick_parent(search)->choices.upload[upload],
+               sizeof *choices->upload);
     else
-        choices->upload[upload][upload_choices[random_below(random, COUNT(upload_choices))]] = draw(random, 0.1);
+        choices->upload[upload][upload_choices[random_below(random, COUNT(upload_choices))]] =
+            draw(random, 0.1);
 }
 
 static bool take_mutant(Search *search, Candidate *candidate) {
@@ -145,7 +152,8 @@ static bool take_mutant(Search *search, Candidate *candidate) {
         /* Once the near neighbours are used up, go further. */
         for (int i = 0; i <= attempt / 10; i++)
             mutate(search, &candidate->choices, parent->recipe.upload_count);
-        if (develop(search, candidate) && candidate->model_us < (1.4 + 0.01 * attempt) * parent->model_us)
+        if (develop(search, candidate) &&
+            candidate->model_us < (1.4 + 0.01 * attempt) * parent->model_us)
             return true;
     }
     return false;
@@ -154,6 +162,7 @@ static bool take_mutant(Search *search, Candidate *candidate) {
 bool search_extend(Search *search) {
     Candidate candidate;
     double exploring = fmax(0.1, 1 - (double)search->tried.count / 40);
-    return ((random_chance(&search->random, exploring) && take_prospect(search, &candidate)) || take_mutant(search, &candidate)) &&
+    return ((random_chance(&search->random, exploring) && take_prospect(search, &candidate)) ||
+            take_mutant(search, &candidate)) &&
            append(&search->tried, &candidate);
 }

@@ -33,15 +33,18 @@ static bool lower(Service *service, const Task *task, Error *error) {
 static bool compile(Service *service, const Task *task, Text *packed, Error *error) {
     Subject subject = {&service->device, &service->lowered, task->part, task->upload};
     Image image = {0};
-    bool ok = lower(service, task, error) && image_compile(&image, &subject, error) && image_pack(&image, &subject, packed, error);
+    bool ok = lower(service, task, error) && image_compile(&image, &subject, error) &&
+              image_pack(&image, &subject, packed, error);
     image_free(&image);
     return ok;
 }
 
-static bool load(Service *service, const Task *task, Text *packed, Executable *executable, Error *error) {
+static bool load(Service *service, const Task *task, Text *packed, Executable *executable,
+                 Error *error) {
     executable_free(executable);
     return lower(service, task, error) &&
-           executable_load(executable, &service->device, &service->lowered, (Stores){.packed = packed}, error);
+           executable_load(executable, &service->device, &service->lowered,
+                           (Stores){.packed = packed}, error);
 }
 
 static bool open_course(Service *service, const Task *task, Reply *reply) {
@@ -49,8 +52,10 @@ static bool open_course(Service *service, const Task *task, Reply *reply) {
         executable_free(&service->finalists[i]);
     course_close(&service->course);
     service->has_golden = false;
-    return course_open(&service->course, &service->device, &task->request, EFFORT_QUICK, &service->difference, &reply->error) &&
-           course_time_median(&service->course, course_copy, &service->course, HUGE_VAL, reply->time_us, &reply->error);
+    return course_open(&service->course, &service->device, &task->request, EFFORT_QUICK,
+                       &service->difference, &reply->error) &&
+           course_time_median(&service->course, course_copy, &service->course, HUGE_VAL,
+                              reply->time_us, &reply->error);
 }
 
 /* The first recipe to pass the host's checks gives the output that the others must match. */
@@ -58,11 +63,13 @@ static bool measure(Service *service, const Task *task, Text *packed, Reply *rep
     Course *course = &service->course;
     Executable *executable = service->finalists;
     Error *error = &reply->error;
-    bool ok = load(service, task, packed, executable, error) &&
-              (service->has_golden ? course_compare(course, executable, &reply->accuracy, error)
-                                   : course_check(course, executable, true, &reply->accuracy, error));
+    bool ok =
+        load(service, task, packed, executable, error) &&
+        (service->has_golden ? course_compare(course, executable, &reply->accuracy, error)
+                             : course_check(course, executable, true, &reply->accuracy, error));
     service->has_golden |= ok;
-    return ok && course_time_median(course, course_execute, &(Runner){course, executable}, task->cutoff_us, reply->time_us, error);
+    return ok && course_time_median(course, course_execute, &(Runner){course, executable},
+                                    task->cutoff_us, reply->time_us, error);
 }
 
 static bool race(Service *service, const Task *task, Reply *reply) {
@@ -73,13 +80,15 @@ static bool race(Service *service, const Task *task, Reply *reply) {
         for (int turn = 0; turn < task->slot; turn++) {
             int i = (turn + rounds) % task->slot;
             Runner runner = {&service->course, &service->finalists[i]};
-            if (!course_time(&service->course, course_execute, &runner, &samples[i][rounds], &reply->error))
+            if (!course_time(&service->course, course_execute, &runner, &samples[i][rounds],
+                             &reply->error))
                 return false;
         }
     for (int i = 0; i < task->slot; i++) {
         reply->time_us[i] = course_median(samples[i], rounds);
         /* The standard error of a median, from the quartiles. */
-        reply->noise_us[i] = 0.93 * (samples[i][3 * rounds / 4] - samples[i][rounds / 4]) / sqrt(rounds);
+        reply->noise_us[i] =
+            0.93 * (samples[i][3 * rounds / 4] - samples[i][rounds / 4]) / sqrt(rounds);
     }
     return true;
 }
@@ -95,10 +104,13 @@ void service_do(Service *service, const Task *task, Text *packed, Reply *reply, 
     case TASK_COMPILE: ok = compile(service, task, image, error); break;
     case TASK_OPEN: ok = open_course(service, task, reply); break;
     case TASK_MEASURE: ok = measure(service, task, packed, reply); break;
-    case TASK_ENTER: ok = load(service, task, packed, &service->finalists[task->slot], error); break;
+    case TASK_ENTER:
+        ok = load(service, task, packed, &service->finalists[task->slot], error);
+        break;
     case TASK_RACE: ok = race(service, task, reply); break;
     case TASK_CHECK:
-        ok = course_check(&service->course, &service->finalists[task->slot], false, &reply->accuracy, error);
+        ok = course_check(&service->course, &service->finalists[task->slot], false,
+                          &reply->accuracy, error);
         break;
     }
     if (ok)

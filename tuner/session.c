@@ -44,8 +44,12 @@ static void fail_candidate(Candidate *candidate, const char *stage, const char *
 static bool queue_binaries(Session *session, Error *error) {
     int index = (int)session->search.tried.count - 1;
     Candidate *candidate = candidate_at(session, index);
-    for (Subject subject = {&session->crew->device, session->search.lowered, 0, -1}; subject_next(&subject);) {
-        Binary wanted = {.name = image_name(&subject), .candidate = index, .part = subject.part, .upload = subject.upload};
+    for (Subject subject = {&session->crew->device, session->search.lowered, 0, -1};
+         subject_next(&subject);) {
+        Binary wanted = {.name = image_name(&subject),
+                         .candidate = index,
+                         .part = subject.part,
+                         .upload = subject.upload};
         size_t at = 0;
         while (at < session->binaries.count && session->binaries.items[at].name != wanted.name)
             at++;
@@ -62,10 +66,12 @@ static bool queue_binaries(Session *session, Error *error) {
 void session_images(const Session *session, int index, Text packed[MAX_KERNELS]) {
     for (int i = 0; i < MAX_KERNELS; i++)
         packed[i] = index >= 0 && i < candidate_at(session, index)->kernel_count
-                        ? session->binaries.items[candidate_at(session, index)->kernels[i]].packed : (Text){0};
+                        ? session->binaries.items[candidate_at(session, index)->kernels[i]].packed
+                        : (Text){0};
 }
 
-static bool send(Session *session, int worker, Task task, int candidate, double seconds, Error *error) {
+static bool send(Session *session, int worker, Task task, int candidate, double seconds,
+                 Error *error) {
     Crew *crew = session->crew;
     Text packed[MAX_KERNELS];
     session_images(session, task.kind == TASK_COMPILE ? -1 : candidate, packed);
@@ -121,12 +127,14 @@ static Census take_census(Session *session) {
     Census census = {.next = -1};
     for (int i = 0; (size_t)i < session->search.tried.count; i++) {
         Candidate *candidate = candidate_at(session, i);
-        bool ready = candidate->state == CANDIDATE_WAITING && readiness(session, candidate) == BINARY_READY;
+        bool ready =
+            candidate->state == CANDIDATE_WAITING && readiness(session, candidate) == BINARY_READY;
         census.waiting += candidate->state == CANDIDATE_WAITING;
         census.failed += candidate->state == CANDIDATE_FAILED;
         census.ready += ready;
         /* The default goes first. */
-        if (ready && census.next < 0 && (!i || candidate_at(session, 0)->state != CANDIDATE_WAITING))
+        if (ready && census.next < 0 &&
+            (!i || candidate_at(session, 0)->state != CANDIDATE_WAITING))
             census.next = i;
     }
     for (int i = 1; i < session->crew->count; i++)
@@ -160,7 +168,9 @@ static bool feed_compilers(Session *session, Census census, Error *error) {
         Binary *binary = crew->workers[i].busy ? NULL : next_binary(session, census.ready, error);
         if (!binary)
             continue;
-        double seconds = binary->candidate && session->compile_seconds > 0 ? 2 + 10 * session->compile_seconds : patience_seconds;
+        double seconds = binary->candidate && session->compile_seconds > 0
+                             ? 2 + 10 * session->compile_seconds
+                             : patience_seconds;
         Task task = {.kind = TASK_COMPILE, .part = binary->part, .upload = binary->upload};
         binary->state = BINARY_COMPILING;
         binary->worker = i;
@@ -177,7 +187,8 @@ static bool feed_device(Session *session, Census census, Error *error) {
         return session_assign(session, (Task){.kind = TASK_OPEN}, -1, error);
     if (census.next < 0 || (!session->crew->device.gpu && census.compiling))
         return true;
-    Task task = {.kind = TASK_MEASURE, .cutoff_us = best < 0 ? HUGE_VAL : 1.15 * candidate_at(session, best)->time_us};
+    Task task = {.kind = TASK_MEASURE,
+                 .cutoff_us = best < 0 ? HUGE_VAL : 1.15 * candidate_at(session, best)->time_us};
     /* A new worker gets a recipe that is known to be sound first. */
     return session_assign(session, task, session->anchored || best < 0 ? census.next : best, error);
 }
@@ -191,13 +202,15 @@ static void finish_compiling(Session *session, int worker) {
     binary->state = reply.error.status ? BINARY_FAILED : BINARY_READY;
     snprintf(binary->reason, sizeof binary->reason, "%s", reply.error.message);
     if (!reply.error.status && (!binary->candidate || session->compile_seconds == 0))
-        session->compile_seconds = fmax(session->compile_seconds, clock_seconds() - session->crew->workers[worker].started);
+        session->compile_seconds = fmax(session->compile_seconds,
+                                        clock_seconds() - session->crew->workers[worker].started);
 }
 
 /* Beyond the cache nothing moves data much faster than a copy. */
 static double least_plausible_us(const Session *session) {
     const Device *device = &session->crew->device;
-    bool streams = device->gpu && problem_bytes(&session->search.problem, SIDE_INPUT) > 4 * device->identity.cache_bytes;
+    bool streams = device->gpu && problem_bytes(&session->search.problem, SIDE_INPUT) >
+                                      4 * device->identity.cache_bytes;
     return session->copy_us / (streams ? 2 : 20);
 }
 
@@ -240,7 +253,8 @@ static bool is_over(const Session *session, Census census) {
     if (best < 0)
         return census.failed >= HOPELESS || (session->exhausted && !census.waiting);
     bool streams = least_plausible_us(session) > session->copy_us / 4;
-    return clock_seconds() + reserve(session) >= session->deadline || (session->exhausted && !census.waiting) ||
+    return clock_seconds() + reserve(session) >= session->deadline ||
+           (session->exhausted && !census.waiting) ||
            (streams && candidate_at(session, best)->time_us <= 1.002 * session->copy_us);
 }
 
@@ -249,7 +263,8 @@ static bool advance(Session *session, Census census, Error *error) {
     if (!feed_device(session, census, error) || !feed_compilers(session, census, error))
         return false;
     /* Candidates are made one at a time, so that answers never wait long. */
-    bool fed = take_census(session).compiling > census.compiling || take_census(session).ready > census.ready;
+    bool fed = take_census(session).compiling > census.compiling ||
+               take_census(session).ready > census.ready;
     int worker = worker_wait(crew->workers, crew->count, clock_seconds() + (fed ? 0 : 0.05));
     if (worker > 0)
         finish_compiling(session, worker);
@@ -259,7 +274,8 @@ static bool advance(Session *session, Census census, Error *error) {
 bool session_search(Session *session, Error *error) {
     Crew *crew = session->crew;
     Problem problem = problem_normalise(&session->request);
-    bool ok = search_start(&session->search, &problem, &crew->limits, error) && queue_binaries(session, error);
+    bool ok = search_start(&session->search, &problem, &crew->limits, error) &&
+              queue_binaries(session, error);
     for (Census census; ok && !is_over(session, census = take_census(session));) {
         ok = advance(session, census, error);
         session->watcher(session, session->watcher_context);
@@ -270,5 +286,6 @@ bool session_search(Session *session, Error *error) {
     if (ok && crew->workers->busy)
         ok = finish_running(session, error);
     return ok && (best_candidate(session) >= 0 ||
-                  FAIL(error, HONE_DEVICE_ERROR, "no recipe works; the default failed in %s", candidate_at(session, 0)->reason));
+                  FAIL(error, HONE_DEVICE_ERROR, "no recipe works; the default failed in %s",
+                       candidate_at(session, 0)->reason));
 }

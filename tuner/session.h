@@ -55,8 +55,9 @@ struct Session {
     Accuracy accuracy;
 };
 
-/* Searches until the deadline or until nothing can be gained, but always until one recipe has passed.
- * `session` needs its crew, request, deadline and watcher, and must be freed whatever the result. */
+/* Searches until the deadline or until nothing can be gained, but always until one recipe has
+ * passed. `session` needs its crew, request, deadline and watcher, and must be freed whatever the
+ * result. */
 bool session_search(Session *session, Error *error);
 
 /* Times the leaders again beside the default, and sets the result. (final.c) */

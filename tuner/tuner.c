@@ -37,7 +37,8 @@ static Request tuned_request(const Request *request) {
     return tuned;
 }
 
-static bool is_tuned(const Job *job, const Document *document, const Request *request, Lowered *lowered) {
+static bool is_tuned(const Job *job, const Document *document, const Request *request,
+                     Lowered *lowered) {
     Problem problem = problem_normalise(request);
     Spelling key = problem_key(&problem);
     Entry wanted = decision_key(&job->crew.device, &job->crew.limits, &key);
@@ -56,13 +57,15 @@ static bool select_requests(Job *job, const Request *requests, size_t count, Err
     size_t skipped = 0;
     for (size_t i = (size_t)job->place; ok && i < count; i += (size_t)job->peers) {
         job->requests[job->count] = tuned_request(&requests[i]);
-        bool skip = !job->tuning->force && is_tuned(job, &document, &job->requests[job->count], lowered);
+        bool skip =
+            !job->tuning->force && is_tuned(job, &document, &job->requests[job->count], lowered);
         skipped += skip;
         job->count += !skip;
     }
     if (ok)
-        fprintf(stderr, "%sTuning %zu problem%s on %s with %d compiler%s, into %s\n", job->label, job->count,
-                job->count == 1 ? "" : "s", job->crew.device.identity.name, job->crew.count - 1, job->crew.count == 2 ? "" : "s", path);
+        fprintf(stderr, "%sTuning %zu problem%s on %s with %d compiler%s, into %s\n", job->label,
+                job->count, job->count == 1 ? "" : "s", job->crew.device.identity.name,
+                job->crew.count - 1, job->crew.count == 2 ? "" : "s", path);
     if (skipped)
         fprintf(stderr, "%sAlready tuned: %zu (--force tunes again)\n", job->label, skipped);
     document_free(&document);
@@ -75,32 +78,40 @@ static bool save_winner(const Job *job, Session *session, Error *error) {
     Text packed[MAX_KERNELS];
     session_images(session, session->winner, packed);
     Measured measured = {session->winner_us, session->default_us, session->accuracy};
-    return lower_recipe(search->lowered, &search->problem, &search->tried.items[session->winner].recipe, &search->limits, error) &&
+    return lower_recipe(search->lowered, &search->problem,
+                        &search->tried.items[session->winner].recipe, &search->limits, error) &&
            record_save(&job->crew.device, search->lowered, packed, measured, job->folder, error);
 }
 
 static bool save_trace(const char *path, const Session *session, Error *error) {
     Text rows = {0};
     progress_trace(session, &rows);
-    bool ok = (!rows.failed || FAIL_MEMORY(error)) && file_append(path, rows.data, rows.length, error);
+    bool ok =
+        (!rows.failed || FAIL_MEMORY(error)) && file_append(path, rows.data, rows.length, error);
     text_free(&rows);
     return ok;
 }
 
 static double budget_of(const Job *job, size_t done) {
     const Tuning *tuning = job->tuning;
-    double budget = tuning->budget > 0 ? tuning->budget : tuning->total_budget > 0 ? HUGE_VAL : default_budget;
+    double budget = tuning->budget > 0         ? tuning->budget
+                    : tuning->total_budget > 0 ? HUGE_VAL
+                                               : default_budget;
     return fmin(budget, (job->end - clock_seconds()) / (double)(job->count - done));
 }
 
 /* Returns false only for what would fail every later problem too. */
 static bool tune_one(Job *job, Progress *progress, size_t *failures, Error *error) {
     progress->budget = budget_of(job, progress->done);
-    Session session = {.crew = &job->crew, .request = job->requests[progress->done], .deadline = clock_seconds() + progress->budget,
-                       .watcher = progress_watch, .watcher_context = progress, .winner = -1};
+    Session session = {.crew = &job->crew,
+                       .request = job->requests[progress->done],
+                       .deadline = clock_seconds() + progress->budget,
+                       .watcher = progress_watch,
+                       .watcher_context = progress,
+                       .winner = -1};
     Error failure;
-    bool tuned = decision_check_size(&job->crew.device, &session.request, &failure) && session_search(&session, &failure) &&
-                 session_decide(&session, &failure);
+    bool tuned = decision_check_size(&job->crew.device, &session.request, &failure) &&
+                 session_search(&session, &failure) && session_decide(&session, &failure);
     bool ok = !tuned || save_winner(job, &session, error);
     if (ok)
         progress_report(progress, &session, tuned ? NULL : &failure);
@@ -120,14 +131,18 @@ static bool tune_list(Job *job, Error *error) {
     crew_stop(&job->crew);
     progress_finish(&progress);
     if (ok && progress.done < job->count)
-        fprintf(stderr, "%sThe total budget is spent; the same command tunes the other %zu\n", job->label, job->count - progress.done);
-    return ok && (!failures || FAIL(error, HONE_DEVICE_ERROR, "%zu of %zu problems could not be tuned", failures, job->count));
+        fprintf(stderr, "%sThe total budget is spent; the same command tunes the other %zu\n",
+                job->label, job->count - progress.done);
+    return ok &&
+           (!failures || FAIL(error, HONE_DEVICE_ERROR, "%zu of %zu problems could not be tuned",
+                              failures, job->count));
 }
 
 static bool run_job(Job *job, const Request *requests, size_t count, Error *error) {
     const Device *device = &job->crew.device;
     Cores cores;
-    if (!decision_limits(device, &job->tuning->options, &job->crew.limits, error) || !cores_near(device, true, &cores, error) ||
+    if (!decision_limits(device, &job->tuning->options, &job->crew.limits, error) ||
+        !cores_near(device, true, &cores, error) ||
         !record_choose_folder(job->tuning->options.wisdom, &device->identity, job->folder, error))
         return false;
     int compilers = cores.count / job->neighbours - device->gpu;
@@ -146,11 +161,13 @@ static void share_out(Job *job, const Device *devices, const Cores *cores, int c
         job->peers += same;
         job->neighbours += strcmp(cores[i].list, cores[own].list) == 0;
     }
-    snprintf(job->label, sizeof job->label, "%s:%d: ", devices[own].driver->name, devices[own].index);
+    snprintf(job->label, sizeof job->label, "%s:%d: ", devices[own].driver->name,
+             devices[own].index);
 }
 
 /* One process for each device. */
-static bool run_all(Job *job, const Device *devices, int device_count, const Request *requests, size_t count, Error *error) {
+static bool run_all(Job *job, const Device *devices, int device_count, const Request *requests,
+                    size_t count, Error *error) {
     Cores cores[MAX_TUNED_DEVICES];
     pid_t children[MAX_TUNED_DEVICES];
     for (int i = 0; i < device_count; i++)
@@ -168,11 +185,14 @@ static bool run_all(Job *job, const Device *devices, int device_count, const Req
     int failures = 0;
     for (int i = 0, status = 0; i < device_count; i++)
         failures += children[i] < 0 || waitpid(children[i], &status, 0) < 0 || status;
-    return !failures || FAIL(error, HONE_DEVICE_ERROR, "tuning failed on %d of %d devices", failures, device_count);
+    return !failures || FAIL(error, HONE_DEVICE_ERROR, "tuning failed on %d of %d devices",
+                             failures, device_count);
 }
 
 bool tuner_run(const Tuning *tuning, const Request *requests, size_t count, Error *error) {
-    Job job = {.tuning = tuning, .peers = 1, .neighbours = 1,
+    Job job = {.tuning = tuning,
+               .peers = 1,
+               .neighbours = 1,
                .end = tuning->total_budget > 0 ? clock_seconds() + tuning->total_budget : HUGE_VAL};
     Device devices[MAX_TUNED_DEVICES];
     int device_count = 0;
@@ -180,5 +200,6 @@ bool tuner_run(const Tuning *tuning, const Request *requests, size_t count, Erro
         (tuning->trace && !progress_start_trace(tuning->trace, error)))
         return false;
     job.crew.device = *devices;
-    return device_count == 1 ? run_job(&job, requests, count, error) : run_all(&job, devices, device_count, requests, count, error);
+    return device_count == 1 ? run_job(&job, requests, count, error)
+                             : run_all(&job, devices, device_count, requests, count, error);
 }

@@ -15,8 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-
-
 static bool send_all(int socket, const void *bytes, size_t count) {
     for (ssize_t sent = 0; count; count -= (size_t)sent, bytes = (const char *)bytes + sent)
         if ((sent = TEMP_FAILURE_RETRY(send(socket, bytes, count, MSG_NOSIGNAL))) < 0)
@@ -36,7 +34,8 @@ static bool send_message(int socket, const void *head, size_t size, const Text *
     bool ok = send_all(socket, head, size);
     for (int i = 0; ok && i < count; i++) {
         const Text *text = texts ? &texts[i] : &(Text){0};
-        ok = send_all(socket, &text->length, sizeof text->length) && send_all(socket, text->data, text->length);
+        ok = send_all(socket, &text->length, sizeof text->length) &&
+             send_all(socket, text->data, text->length);
     }
     return ok;
 }
@@ -46,7 +45,8 @@ static bool receive_message(int socket, void *head, size_t size, Text *texts, in
     for (int i = 0; ok && i < count; i++) {
         size_t length = 0;
         ok = receive_all(socket, &length, sizeof length) &&
-             (!length || (text_claim(&texts[i], length) && receive_all(socket, texts[i].data, length)));
+             (!length ||
+              (text_claim(&texts[i], length) && receive_all(socket, texts[i].data, length)));
     }
     return ok;
 }
@@ -91,7 +91,8 @@ _Noreturn static void serve(int socket, const Device *device) {
     _exit(0);
 }
 
-bool worker_send(Worker *worker, const Device *device, const Task *task, const Text *packed, double seconds, Error *error) {
+bool worker_send(Worker *worker, const Device *device, const Task *task, const Text *packed,
+                 double seconds, Error *error) {
     if (!worker->pid && !start(worker, error))
         return false;
     if (!worker->pid)
@@ -108,13 +109,15 @@ int worker_wait(const Worker *workers, int count, double until) {
     struct pollfd polls[MAX_WORKERS];
     int due = -1;
     for (int i = 0; i < count; i++) {
-        polls[i] = (struct pollfd){.fd = workers[i].busy ? workers[i].socket : -1, .events = POLLIN};
+        polls[i] =
+            (struct pollfd){.fd = workers[i].busy ? workers[i].socket : -1, .events = POLLIN};
         if (workers[i].busy && workers[i].deadline < until) {
             until = workers[i].deadline;
             due = i;
         }
     }
-    int ready = poll(polls, (nfds_t)count, (int)ceil(1000 * fmin(fmax(until - clock_seconds(), 0), 1e5)));
+    int ready =
+        poll(polls, (nfds_t)count, (int)ceil(1000 * fmin(fmax(until - clock_seconds(), 0), 1e5)));
     for (int i = 0; ready > 0 && i < count; i++)
         if (polls[i].revents)
             return i;
@@ -138,7 +141,8 @@ void worker_stop(Worker *worker) {
 
 static void fail_crashed(Worker *worker, Error *error) {
     int status = finish(worker);
-    error_set(error, HONE_DEVICE_ERROR, "crashed: %s", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the worker exited");
+    error_set(error, HONE_DEVICE_ERROR, "crashed: %s",
+              WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the worker exited");
 }
 
 void worker_receive(Worker *worker, Reply *reply, Text *packed) {
@@ -146,7 +150,8 @@ void worker_receive(Worker *worker, Reply *reply, Text *packed) {
     worker->busy = false;
     if (poll(&(struct pollfd){.fd = worker->socket, .events = POLLIN}, 1, 0) == 0) {
         *reply = (Reply){0};
-        error_set(&reply->error, HONE_DEVICE_ERROR, "no answer within %.1f s", worker->deadline - worker->started);
+        error_set(&reply->error, HONE_DEVICE_ERROR, "no answer within %.1f s",
+                  worker->deadline - worker->started);
         finish(worker);
     } else if (!receive_message(worker->socket, reply, sizeof *reply, &image, 1)) {
         *reply = (Reply){0};
@@ -169,13 +174,16 @@ static void find_devices(const Driver *const *drivers, const char *id, Found *fo
     Device best;
     if (!device_find(&best, drivers, all ? NULL : id, &found->error))
         return;
-    for (int i = 0, count = best.driver->count(); i < count && found->count < MAX_TUNED_DEVICES; i++) {
+    for (int i = 0, count = best.driver->count(); i < count && found->count < MAX_TUNED_DEVICES;
+         i++) {
         Device *device = &found->devices[found->count];
-        found->count += (all || i == best.index) && device_describe(device, best.driver, i, NULL) && device->gpu == best.gpu;
+        found->count += (all || i == best.index) && device_describe(device, best.driver, i, NULL) &&
+                        device->gpu == best.gpu;
     }
 }
 
-bool worker_find_devices(const Driver *const *drivers, const char *id, Device *devices, int *count, Error *error) {
+bool worker_find_devices(const Driver *const *drivers, const char *id, Device *devices, int *count,
+                         Error *error) {
     Worker worker;
     Found found = {0};
     if (!start(&worker, error))

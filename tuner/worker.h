@@ -43,7 +43,8 @@ typedef struct {
 } Worker;
 
 /* Starts the worker if it has to. `packed` holds MAX_KERNELS images, or is NULL. */
-bool worker_send(Worker *worker, const Device *device, const Task *task, const Text *packed, double seconds, Error *error);
+bool worker_send(Worker *worker, const Device *device, const Task *task, const Text *packed,
+                 double seconds, Error *error);
 
 /* Waits until a busy worker has answered, died or passed its deadline, and returns its index; or
  * until the time `until`, and returns -1. */
@@ -56,7 +57,8 @@ void worker_receive(Worker *worker, Reply *reply, Text *packed);
 void worker_stop(Worker *worker);
 
 /* Describes the device with this id, or with "all" every GPU of the best back end. */
-bool worker_find_devices(const Driver *const *drivers, const char *id, Device *devices, int *count, Error *error);
+bool worker_find_devices(const Driver *const *drivers, const char *id, Device *devices, int *count,
+                         Error *error);
 
 /* Forks a child that dies with this process. */
 pid_t worker_fork(Error *error);

@@ -64,8 +64,9 @@ static bool parse_root(Document *document, const char *text, size_t length, Erro
         return FAIL(error, HONE_FILE_ERROR, "not valid JSON (line %d)", line_of(text, end));
     int64_t format = cJSON_IsObject(document->root) ? entry_number(document->root, "format") : 0;
     if (format > WISDOM_FORMAT)
-        return FAIL(error, HONE_FILE_ERROR, "its format %" PRId64 " is newer than this honefft's %d",
-                    format, WISDOM_FORMAT);
+        return FAIL(error, HONE_FILE_ERROR,
+                    "its format %" PRId64 " is newer than this honefft's %d", format,
+                    WISDOM_FORMAT);
     if (!format)
         return FAIL(error, HONE_FILE_ERROR, "not a wisdom file: it has no \"format\" number");
     const cJSON *device = cJSON_GetObjectItemCaseSensitive(document->root, "device");
@@ -80,7 +81,8 @@ bool document_parse(Document *document, const char *text, size_t length, Error *
     if (!parse_root(document, text, length, error))
         return false;
     cJSON *entries = cJSON_DetachItemFromObjectCaseSensitive(document->root, "entries");
-    bool ok = cJSON_IsArray(entries) || FAIL(error, HONE_FILE_ERROR, "it has no list of \"entries\"");
+    bool ok =
+        cJSON_IsArray(entries) || FAIL(error, HONE_FILE_ERROR, "it has no list of \"entries\"");
     while (ok && entries->child)
         ok = append_row(document, cJSON_DetachItemViaPointer(entries, entries->child), error);
     cJSON_Delete(entries);
@@ -91,8 +93,9 @@ bool document_parse(Document *document, const char *text, size_t length, Error *
 bool document_read(Document *document, const char *path, Error *error) {
     Text text = {0};
     *document = (Document){0};
-    bool ok = file_read_text(path, WISDOM_MAX_BYTES, &text, error) &&
-              (document_parse(document, text.data, text.length, error) || FAIL_IN(error, "%s", path));
+    bool ok =
+        file_read_text(path, WISDOM_MAX_BYTES, &text, error) &&
+        (document_parse(document, text.data, text.length, error) || FAIL_IN(error, "%s", path));
     text_free(&text);
     return ok;
 }
@@ -174,14 +177,16 @@ static bool is_faster(const Entry *a, const Entry *b) {
     return a->time_ns && a->recipe && (!b->time_ns || !b->recipe || a->time_ns < b->time_ns);
 }
 
-bool document_merge(Document *document, const Document *other, MergeRule rule, size_t *taken, Error *error) {
+bool document_merge(Document *document, const Document *other, MergeRule rule, size_t *taken,
+                    Error *error) {
     size_t sorted = document->rows.count;
     bool ok = true;
     for (size_t i = 0; ok && i < other->rows.count; i++) {
         const Row *theirs = &other->rows.items[i];
         bool repeated = i && entry_compare(&theirs->entry, &theirs[-1].entry) == 0;
         Row *ours = find_among(document->rows.items, sorted, &theirs->entry);
-        if (!*theirs->entry.problem || repeated || (ours && (rule == MERGE_NEW || !is_faster(&theirs->entry, &ours->entry))))
+        if (!*theirs->entry.problem || repeated ||
+            (ours && (rule == MERGE_NEW || !is_faster(&theirs->entry, &ours->entry))))
             continue;
         ok = set_row(document, ours, cJSON_Duplicate(theirs->json, true), error);
         ++*taken;

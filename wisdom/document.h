@@ -42,6 +42,7 @@ bool document_put(Document *document, const Entry *entry, Error *error);
 typedef enum { MERGE_NEW, MERGE_NEW_OR_FASTER } MergeRule;
 
 /* Takes over entries of `other`, and adds their number to `taken`. */
-bool document_merge(Document *document, const Document *other, MergeRule rule, size_t *taken, Error *error);
+bool document_merge(Document *document, const Document *other, MergeRule rule, size_t *taken,
+                    Error *error);
 
 void document_remove(Document *document, size_t row);

@@ -75,7 +75,8 @@ bool folder_open(const char *folder, const Identity *identity, Document *documen
     }
 }
 
-bool folder_edit(const char *folder, const Identity *identity, Edit *edit, void *context, Error *error) {
+bool folder_edit(const char *folder, const Identity *identity, Edit *edit, void *context,
+                 Error *error) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/.lock", folder);
     int lock = file_make_folder(folder, error) ? file_lock(path, error) : -1;

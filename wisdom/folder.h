@@ -1,4 +1,5 @@
-/* Wisdom folders: which ones are searched, which file in one is a device's, and how it is changed. */
+/* Wisdom folders: which ones are searched, which file in one is a device's, and how it is changed.
+ */
 #pragma once
 
 #include "wisdom/document.h"
@@ -32,4 +33,5 @@ bool folder_open(const char *folder, const Identity *identity, Document *documen
 typedef bool Edit(Document *document, void *context, Error *error);
 
 /* Reads, edits and replaces a device's file, under a lock that keeps other writers out. */
-bool folder_edit(const char *folder, const Identity *identity, Edit *edit, void *context, Error *error);
+bool folder_edit(const char *folder, const Identity *identity, Edit *edit, void *context,
+                 Error *error);

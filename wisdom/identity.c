@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FIELD(field) {#field, offsetof(Identity, field), sizeof((Identity *)0)->field}
+#define FIELD(field)                                                                               \
+    { #field, offsetof(Identity, field), sizeof((Identity *)0)->field }
 
 static const struct {
     const char *name;

@@ -15,7 +15,8 @@ bool misses_add(const char *path, const char *problem, Error *error) {
     Text line = {0};
     text_print(&known, "\n");
     text_print(&line, "\n%s\n", problem);
-    bool ok = file_read(path, MAX_MISSES_BYTES, &known, error) && (!line.failed || FAIL_MEMORY(error));
+    bool ok =
+        file_read(path, MAX_MISSES_BYTES, &known, error) && (!line.failed || FAIL_MEMORY(error));
     if (ok && !strstr(known.data, line.data)) {
         size_t skipped = known.data[known.length - 1] == '\n';
         ok = file_write(file, path, line.data + skipped, line.length - skipped, error);

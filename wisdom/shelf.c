@@ -88,12 +88,14 @@ typedef struct {
     bool ok;
 } Collection;
 
-static bool collect(const Document *document, const char *source, const char *reason, void *context) {
+static bool collect(const Document *document, const char *source, const char *reason,
+                    void *context) {
     (void)source;
     (void)reason;
     Collection *collection = context;
     size_t taken = 0;
-    collection->ok = !document || document_merge(collection->all, document, MERGE_NEW, &taken, collection->error);
+    collection->ok = !document || document_merge(collection->all, document, MERGE_NEW, &taken,
+                                                 collection->error);
     return !collection->ok;
 }
 

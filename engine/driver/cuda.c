@@ -59,9 +59,11 @@ static bool describe(Device *device, Error *error) {
     identity->units = is.multiProcessorCount;
     identity->cache_bytes = is.l2CacheSize;
     identity->shared_bytes = (int64_t)is.sharedMemPerBlockOptin;
-    snprintf(device->driver_version, sizeof device->driver_version, "CUDA %d.%d", driver / 1000, driver % 1000 / 10);
+    snprintf(device->driver_version, sizeof device->driver_version, "CUDA %d.%d", driver / 1000,
+             driver % 1000 / 10);
     snprintf(device->compiler, sizeof device->compiler, "NVRTC %d.%d", major, minor);
-    snprintf(device->bus, sizeof device->bus, "%04x:%02x:%02x.0", is.pciDomainID, is.pciBusID, is.pciDeviceID);
+    snprintf(device->bus, sizeof device->bus, "%04x:%02x:%02x.0", is.pciDomainID, is.pciBusID,
+             is.pciDeviceID);
     device->gpu = true;
     device->memory = device->max_allocation = (int64_t)is.totalGlobalMem;
     device->limits = (Limits){.shared = (int)is.sharedMemPerBlockOptin,
@@ -90,7 +92,8 @@ static bool adopt(Device *device, hone_queue queue, Error *error) {
 }
 
 static bool accepts(const Device *device, hone_queue queue, Error *error) {
-    return queue.device == device->index || FAIL(error, HONE_INVALID, "the stream is on another device than the plan");
+    return queue.device == device->index ||
+           FAIL(error, HONE_INVALID, "the stream is on another device than the plan");
 }
 
 static void close_device(Device *device) {
@@ -126,7 +129,8 @@ static bool compile_text(const Device *device, const char *source, Text *binary,
 
 static bool compile(const Device *device, const Ir *ir, Text *binary, Error *error) {
     Text source = {0};
-    bool ok = print_kernel(ir, &dialect_cuda, &source, error) && compile_text(device, source.data, binary, error);
+    bool ok = print_kernel(ir, &dialect_cuda, &source, error) &&
+              compile_text(device, source.data, binary, error);
     text_free(&source);
     return ok;
 }
@@ -138,18 +142,21 @@ static void unload(const Device *device, void *function) {
     free(function);
 }
 
-static bool load(const Device *device, const Text *binary, const Launch *launch, void **result, Error *error) {
+static bool load(const Device *device, const Text *binary, const Launch *launch, void **result,
+                 Error *error) {
     Function *function = calloc(1, sizeof *function);
     if (!function)
         return FAIL_MEMORY(error);
     int previous = enter(device);
     struct cudaFuncAttributes attributes;
     /* Asking for the attributes loads the kernel now, rather than in its first launch. */
-    bool ok = CALL(error, cudaLibraryLoadData, &function->library, binary->data, NULL, NULL, 0, NULL, NULL, 0) &&
-              CALL(error, cudaLibraryGetKernel, &function->kernel, function->library, KERNEL_NAME) &&
-              CALL(error, cudaFuncGetAttributes, &attributes, function->kernel) &&
-              CALL(error, cudaKernelSetAttributeForDevice, function->kernel,
-                   cudaFuncAttributeMaxDynamicSharedMemorySize, launch->shared_bytes, device->index);
+    bool ok =
+        CALL(error, cudaLibraryLoadData, &function->library, binary->data, NULL, NULL, 0, NULL,
+             NULL, 0) &&
+        CALL(error, cudaLibraryGetKernel, &function->kernel, function->library, KERNEL_NAME) &&
+        CALL(error, cudaFuncGetAttributes, &attributes, function->kernel) &&
+        CALL(error, cudaKernelSetAttributeForDevice, function->kernel,
+             cudaFuncAttributeMaxDynamicSharedMemorySize, launch->shared_bytes, device->index);
     if (ok)
         *result = function;
     else
@@ -194,30 +201,37 @@ static bool locate(const Device *device, Buffer buffer, Span *span, Error *error
     return true;
 }
 
-static bool transfer(const Device *device, void *target, const void *source, size_t bytes, bool wait, Error *error) {
+static bool transfer(const Device *device, void *target, const void *source, size_t bytes,
+                     bool wait, Error *error) {
     int previous = enter(device);
-    return leave(device, previous,
-                 CALL(error, cudaMemcpyAsync, target, source, bytes, cudaMemcpyDefault, device->queue) &&
-                     (!wait || CALL(error, cudaStreamSynchronize, device->queue)));
+    return leave(
+        device, previous,
+        CALL(error, cudaMemcpyAsync, target, source, bytes, cudaMemcpyDefault, device->queue) &&
+            (!wait || CALL(error, cudaStreamSynchronize, device->queue)));
 }
 
-static bool write_memory(const Device *device, Buffer target, const void *source, size_t bytes, Error *error) {
+static bool write_memory(const Device *device, Buffer target, const void *source, size_t bytes,
+                         Error *error) {
     return transfer(device, address_of(target), source, bytes, true, error);
 }
 
-static bool read_memory(const Device *device, void *target, Buffer source, size_t bytes, Error *error) {
+static bool read_memory(const Device *device, void *target, Buffer source, size_t bytes,
+                        Error *error) {
     return transfer(device, target, address_of(source), bytes, true, error);
 }
 
-static bool copy_memory(const Device *device, Buffer target, Buffer source, size_t bytes, Error *error) {
+static bool copy_memory(const Device *device, Buffer target, Buffer source, size_t bytes,
+                        Error *error) {
     return transfer(device, address_of(target), address_of(source), bytes, false, error);
 }
 
-static bool time_work(const Device *device, Work *work, void *context, double *microseconds, Error *error) {
+static bool time_work(const Device *device, Work *work, void *context, double *microseconds,
+                      Error *error) {
     cudaEvent_t events[2] = {NULL, NULL};
     float milliseconds = 0;
     int previous = enter(device);
-    bool ok = CALL(error, cudaEventCreate, &events[0]) && CALL(error, cudaEventCreate, &events[1]) &&
+    bool ok = CALL(error, cudaEventCreate, &events[0]) &&
+              CALL(error, cudaEventCreate, &events[1]) &&
               CALL(error, cudaEventRecord, events[0], device->queue) && work(context, error) &&
               CALL(error, cudaEventRecord, events[1], device->queue) &&
               CALL(error, cudaEventSynchronize, events[1]) &&

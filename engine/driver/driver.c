@@ -68,7 +68,8 @@ bool device_allocate(const Device *device, size_t bytes, void **memory, Error *e
            FAIL_IN(error, "cannot allocate %zu MiB of device memory", bytes >> 20);
 }
 
-bool device_reserve(const Device *device, size_t bytes, void **memory, size_t *capacity, Error *error) {
+bool device_reserve(const Device *device, size_t bytes, void **memory, size_t *capacity,
+                    Error *error) {
     if (bytes <= *capacity)
         return true;
     device_release(device, *memory);

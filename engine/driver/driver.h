@@ -53,7 +53,8 @@ struct Driver {
     bool (*accepts)(const Device *device, hone_queue queue, Error *error);
     void (*close)(Device *device);
     bool (*compile)(const Device *device, const Ir *ir, Text *binary, Error *error);
-    bool (*load)(const Device *device, const Text *binary, const Launch *launch, void **function, Error *error);
+    bool (*load)(const Device *device, const Text *binary, const Launch *launch, void **function,
+                 Error *error);
     void (*unload)(const Device *device, void *function);
     bool (*launch)(const Device *device, void *queue, void *function, const Launch *launch,
                    const Buffer *arguments, int count, Error *error);
@@ -61,11 +62,13 @@ struct Driver {
     void (*release)(const Device *device, void *memory);
     bool (*locate)(const Device *device, Buffer buffer, Span *span, Error *error);
     /* These two wait for the queue; `copy` only joins it. */
-    bool (*write)(const Device *device, Buffer target, const void *source, size_t bytes, Error *error);
+    bool (*write)(const Device *device, Buffer target, const void *source, size_t bytes,
+                  Error *error);
     bool (*read)(const Device *device, void *target, Buffer source, size_t bytes, Error *error);
     bool (*copy)(const Device *device, Buffer target, Buffer source, size_t bytes, Error *error);
     /* Waits for the work, and gives the microseconds between two device events around it. */
-    bool (*time)(const Device *device, Work *work, void *context, double *microseconds, Error *error);
+    bool (*time)(const Device *device, Work *work, void *context, double *microseconds,
+                 Error *error);
 };
 
 extern const Driver driver_cuda, driver_opencl;
@@ -84,7 +87,8 @@ bool device_adopt(Device *device, hone_queue queue, Error *error);
 bool device_allocate(const Device *device, size_t bytes, void **memory, Error *error);
 
 /* Makes `memory`, of `capacity` bytes, at least `bytes` large. Its contents may be lost. */
-bool device_reserve(const Device *device, size_t bytes, void **memory, size_t *capacity, Error *error);
+bool device_reserve(const Device *device, size_t bytes, void **memory, size_t *capacity,
+                    Error *error);
 
 /* NULL is allowed. */
 void device_release(const Device *device, void *memory);

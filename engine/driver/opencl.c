@@ -20,14 +20,16 @@ typedef struct {
 
 static bool check(cl_int status, const char *call, Error *error) {
     bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
-    return status == CL_SUCCESS || FAIL(error, memory ? HONE_NO_MEMORY : HONE_DEVICE_ERROR,
-                                        "%s: %s (OpenCL error %d)", call, memory ? "out of memory" : "failed", status);
+    return status == CL_SUCCESS ||
+           FAIL(error, memory ? HONE_NO_MEMORY : HONE_DEVICE_ERROR, "%s: %s (OpenCL error %d)",
+                call, memory ? "out of memory" : "failed", status);
 }
 
 #define CALL(error, function, ...) check(function(__VA_ARGS__), #function, error)
 
 /* Reads a property into a variable. One that the device lacks leaves the variable as it is. */
-#define ASK(device, property, variable) clGetDeviceInfo(device, property, sizeof(variable), &(variable), NULL)
+#define ASK(device, property, variable)                                                            \
+    clGetDeviceInfo(device, property, sizeof(variable), &(variable), NULL)
 
 static int list_devices(cl_device_id devices[MAX_DEVICES]) {
     cl_platform_id platforms[MAX_PLATFORMS];
@@ -36,7 +38,8 @@ static int list_devices(cl_device_id devices[MAX_DEVICES]) {
     clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     for (cl_uint i = 0; i < platform_count && i < MAX_PLATFORMS && count < MAX_DEVICES; i++) {
         cl_uint found = 0;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count, &found) == CL_SUCCESS)
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - count, devices + count,
+                           &found) == CL_SUCCESS)
             count += found;
     }
     return (int)integer_min(count, MAX_DEVICES);
@@ -66,14 +69,15 @@ static void describe_limits(Device *device, cl_device_id id, cl_ulong local) {
     /* NVIDIA's compiler keeps a few bytes of local memory for itself. On a CPU local memory is
      * ordinary memory, and tiles beyond its caches gain nothing. */
     int shared = (int)integer_min((int64_t)local - (nvidia ? 64 : 0), 256 << 10);
-    device->limits = (Limits){.shared = shared,
-                              .threads = (int)integer_min((int64_t)threads, device->gpu ? 1024 : 256),
-                              .blocks = INT32_MAX,
-                              .launch_threads = UINT32_MAX, /* some drivers count them in 32 bits */
-                              .f64 = f64 != 0,
-                              .units = (int)device->identity.units,
-                              .unit_shared = nvidia ? 4 * shared : shared + 1024,
-                              .warp = (int)warp};
+    device->limits =
+        (Limits){.shared = shared,
+                 .threads = (int)integer_min((int64_t)threads, device->gpu ? 1024 : 256),
+                 .blocks = INT32_MAX,
+                 .launch_threads = UINT32_MAX, /* some drivers count them in 32 bits */
+                 .f64 = f64 != 0,
+                 .units = (int)device->identity.units,
+                 .unit_shared = nvidia ? 4 * shared : shared + 1024,
+                 .warp = (int)warp};
 }
 
 static void describe_id(Device *device, cl_device_id id) {
@@ -89,11 +93,13 @@ static void describe_id(Device *device, cl_device_id id) {
     ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizes[2]);
     ASK(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizes[3]);
     if (ASK(id, CL_DEVICE_PCI_BUS_INFO_KHR, bus) == CL_SUCCESS)
-        snprintf(device->bus, sizeof device->bus, "%04x:%02x:%02x.%x", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+        snprintf(device->bus, sizeof device->bus, "%04x:%02x:%02x.%x", bus.pci_domain, bus.pci_bus,
+                 bus.pci_device, bus.pci_function);
     ask_text(id, CL_DEVICE_NAME, identity->name, sizeof identity->name);
     ask_text(id, CL_DEVICE_VENDOR, identity->architecture, sizeof identity->architecture);
     ask_text(id, CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version);
-    snprintf(device->compiler, sizeof device->compiler, "OpenCL driver %.48s", device->driver_version);
+    snprintf(device->compiler, sizeof device->compiler, "OpenCL driver %.48s",
+             device->driver_version);
     identity->units = units;
     identity->shared_bytes = (int64_t)sizes[0];
     identity->cache_bytes = (int64_t)sizes[1];
@@ -128,17 +134,22 @@ static bool open_device(Device *device, Error *error) {
     device->handle = id;
     device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
     if (status == CL_SUCCESS)
-        device->queue = clCreateCommandQueue(device->context, id, CL_QUEUE_PROFILING_ENABLE, &status);
+        device->queue =
+            clCreateCommandQueue(device->context, id, CL_QUEUE_PROFILING_ENABLE, &status);
     return check(status, "opening the device", error);
 }
 
-static bool examine_queue(cl_command_queue queue, cl_device_id *id, cl_context *context, Error *error) {
+static bool examine_queue(cl_command_queue queue, cl_device_id *id, cl_context *context,
+                          Error *error) {
     cl_command_queue_properties properties = 0;
     if (!queue)
         return FAIL(error, HONE_INVALID, "an OpenCL plan needs a command queue");
-    return CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), id, NULL) &&
-           CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), context, NULL) &&
-           CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL) &&
+    return CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), id,
+                NULL) &&
+           CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), context,
+                NULL) &&
+           CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties,
+                &properties, NULL) &&
            (!(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
             FAIL(error, HONE_INVALID, "the command queue must execute in order"));
 }
@@ -156,7 +167,10 @@ static bool adopt(Device *device, hone_queue queue, Error *error) {
     cl_context context = NULL;
     if (!examine_queue(queue.handle, &id, &context, error))
         return false;
-    *device = (Device){.driver = &driver_opencl, .identity.backend = "opencl", .queue = queue.handle, .context = context};
+    *device = (Device){.driver = &driver_opencl,
+                       .identity.backend = "opencl",
+                       .queue = queue.handle,
+                       .context = context};
     describe_id(device, id);
     clRetainContext(context);
     clRetainCommandQueue(queue.handle);
@@ -193,7 +207,8 @@ static bool read_binary(const Device *device, cl_program program, Text *binary, 
     size_t sizes[MAX_DEVICES] = {0};
     char *targets[MAX_DEVICES] = {NULL};
     size_t bytes = 0;
-    if (!CALL(error, clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes) ||
+    if (!CALL(error, clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices,
+              &bytes) ||
         !CALL(error, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
         return false;
     int ours = 0;
@@ -209,7 +224,8 @@ static bool compile(const Device *device, const Ir *ir, Text *binary, Error *err
     cl_int status = CL_SUCCESS;
     bool ok = print_kernel(ir, &dialect_opencl, &source, error);
     const char *text = source.data;
-    cl_program program = ok ? clCreateProgramWithSource(device->context, 1, &text, NULL, &status) : NULL;
+    cl_program program =
+        ok ? clCreateProgramWithSource(device->context, 1, &text, NULL, &status) : NULL;
     ok = ok && check(status, "clCreateProgramWithSource", error) && build(device, program, error) &&
          read_binary(device, program, binary, error);
     if (program)
@@ -218,18 +234,21 @@ static bool compile(const Device *device, const Ir *ir, Text *binary, Error *err
     return ok;
 }
 
-static bool load(const Device *device, const Text *binary, const Launch *launch, void **result, Error *error) {
+static bool load(const Device *device, const Text *binary, const Launch *launch, void **result,
+                 Error *error) {
     (void)launch;
     cl_device_id id = device->handle;
     const unsigned char *bytes = (const unsigned char *)binary->data;
     cl_int status = CL_SUCCESS;
-    cl_program program = clCreateProgramWithBinary(device->context, 1, &id, &binary->length, &bytes, NULL, &status);
+    cl_program program =
+        clCreateProgramWithBinary(device->context, 1, &id, &binary->length, &bytes, NULL, &status);
     if (!check(status, "clCreateProgramWithBinary", error))
         return false;
     Function *function = calloc(1, sizeof *function);
     bool ok = (function || FAIL_MEMORY(error)) && build(device, program, error);
     if (ok)
-        *function = (Function){clCreateKernel(program, KERNEL_NAME, &status), PTHREAD_MUTEX_INITIALIZER};
+        *function =
+            (Function){clCreateKernel(program, KERNEL_NAME, &status), PTHREAD_MUTEX_INITIALIZER};
     clReleaseProgram(program);
     if (ok && check(status, "clCreateKernel", error)) {
         *result = function;
@@ -255,10 +274,12 @@ static bool launch_kernel(const Device *device, void *queue, void *handle, const
     pthread_mutex_lock(&function->lock);
     for (cl_uint i = 0; ok && i < (cl_uint)count; i++) {
         cl_ulong offset = arguments[i].offset;
-        ok = CALL(error, clSetKernelArg, function->kernel, 2 * i, sizeof(cl_mem), &arguments[i].memory) &&
+        ok = CALL(error, clSetKernelArg, function->kernel, 2 * i, sizeof(cl_mem),
+                  &arguments[i].memory) &&
              CALL(error, clSetKernelArg, function->kernel, 2 * i + 1, sizeof offset, &offset);
     }
-    ok = ok && CALL(error, clEnqueueNDRangeKernel, queue, function->kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+    ok = ok && CALL(error, clEnqueueNDRangeKernel, queue, function->kernel, 1, NULL, &global,
+                    &local, 0, NULL, NULL);
     pthread_mutex_unlock(&function->lock);
     return ok;
 }
@@ -280,35 +301,47 @@ static bool locate(const Device *device, Buffer buffer, Span *span, Error *error
     size_t start = 0;
     size_t size = 0;
     if (!CALL(error, clGetMemObjectInfo, buffer.memory, CL_MEM_SIZE, sizeof size, &size, NULL) ||
-        !CALL(error, clGetMemObjectInfo, buffer.memory, CL_MEM_OFFSET, sizeof start, &start, NULL) ||
-        !CALL(error, clGetMemObjectInfo, buffer.memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL))
+        !CALL(error, clGetMemObjectInfo, buffer.memory, CL_MEM_OFFSET, sizeof start, &start,
+              NULL) ||
+        !CALL(error, clGetMemObjectInfo, buffer.memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+              &parent, NULL))
         return false;
-    *span = (Span){parent ? (void *)parent : buffer.memory, start + buffer.offset, size > buffer.offset ? size - buffer.offset : 0};
+    *span = (Span){parent ? (void *)parent : buffer.memory, start + buffer.offset,
+                   size > buffer.offset ? size - buffer.offset : 0};
     return true;
 }
 
-static bool write_memory(const Device *device, Buffer target, const void *source, size_t bytes, Error *error) {
+static bool write_memory(const Device *device, Buffer target, const void *source, size_t bytes,
+                         Error *error) {
     /* A blocking write only promises that the source is free again. */
-    return CALL(error, clEnqueueWriteBuffer, device->queue, target.memory, CL_TRUE, target.offset, bytes, source, 0, NULL, NULL) &&
+    return CALL(error, clEnqueueWriteBuffer, device->queue, target.memory, CL_TRUE, target.offset,
+                bytes, source, 0, NULL, NULL) &&
            CALL(error, clFinish, device->queue);
 }
 
-static bool read_memory(const Device *device, void *target, Buffer source, size_t bytes, Error *error) {
-    return CALL(error, clEnqueueReadBuffer, device->queue, source.memory, CL_TRUE, source.offset, bytes, target, 0, NULL, NULL);
+static bool read_memory(const Device *device, void *target, Buffer source, size_t bytes,
+                        Error *error) {
+    return CALL(error, clEnqueueReadBuffer, device->queue, source.memory, CL_TRUE, source.offset,
+                bytes, target, 0, NULL, NULL);
 }
 
-static bool copy_memory(const Device *device, Buffer target, Buffer source, size_t bytes, Error *error) {
-    return CALL(error, clEnqueueCopyBuffer, device->queue, source.memory, target.memory, source.offset, target.offset, bytes, 0, NULL, NULL);
+static bool copy_memory(const Device *device, Buffer target, Buffer source, size_t bytes,
+                        Error *error) {
+    return CALL(error, clEnqueueCopyBuffer, device->queue, source.memory, target.memory,
+                source.offset, target.offset, bytes, 0, NULL, NULL);
 }
 
-static bool time_work(const Device *device, Work *work, void *context, double *microseconds, Error *error) {
+static bool time_work(const Device *device, Work *work, void *context, double *microseconds,
+                      Error *error) {
     cl_event events[2] = {NULL, NULL};
     cl_ulong nanoseconds[2] = {0, 0};
-    bool ok = CALL(error, clEnqueueMarkerWithWaitList, device->queue, 0, NULL, &events[0]) && work(context, error) &&
+    bool ok = CALL(error, clEnqueueMarkerWithWaitList, device->queue, 0, NULL, &events[0]) &&
+              work(context, error) &&
               CALL(error, clEnqueueMarkerWithWaitList, device->queue, 0, NULL, &events[1]) &&
               CALL(error, clWaitForEvents, 2, events);
     for (int i = 0; i < 2 && events[i]; i++) {
-        ok = ok && CALL(error, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_END, sizeof(cl_ulong), &nanoseconds[i], NULL);
+        ok = ok && CALL(error, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_END,
+                        sizeof(cl_ulong), &nanoseconds[i], NULL);
         clReleaseEvent(events[i]);
     }
     *microseconds = (double)(nanoseconds[1] - nanoseconds[0]) / 1000;

@@ -47,8 +47,8 @@ Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count) {
 }
 
 static bool completes_pair(const IrNode *earlier, const IrNode *store) {
-    return earlier->buffer == store->buffer && earlier->a == store->a && !earlier->c && earlier->d == store->d &&
-           (earlier->number ^ store->number) == 1;
+    return earlier->buffer == store->buffer && earlier->a == store->a && !earlier->c &&
+           earlier->d == store->d && (earlier->number ^ store->number) == 1;
 }
 
 /* Takes back a recent store of the other value of the aligned pair. It may pass the stores between,

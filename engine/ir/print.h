@@ -9,7 +9,7 @@
 /* What differs between C-like kernel languages. In a pattern, $1, $2 and $3 stand for arguments. */
 typedef struct {
     const char *types[IR_INT64 + 1];
-    const char *unsigned_types[2];        /* 32 and 64 bits */
+    const char *unsigned_types[2]; /* 32 and 64 bits */
     const char *prelude;
     const char *preludes[IR_DOUBLE + 1];  /* printed if the type occurs */
     const char *header, *resident_header; /* threads, resident blocks */

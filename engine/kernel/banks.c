@@ -29,13 +29,15 @@ typedef struct {
     int pad[PADDED_DIMS]; /* in elements, before each dim */
 } Simulation;
 
-static void add_sample(Simulation *simulation, const Pass *pass, int stored_at, int threads, double weight) {
+static void add_sample(Simulation *simulation, const Pass *pass, int stored_at, int threads,
+                       double weight) {
     if (simulation->count == MAX_SAMPLES)
         return;
     Sample *sample = &simulation->samples[simulation->count++];
     const Dims *dims = &simulation->layout->dims;
     int64_t work = dims_product(&pass->work, simulation->size);
-    *sample = (Sample){.threads = (int)integer_min(integer_min(threads, work), SAMPLED_THREADS), .weight = weight};
+    *sample = (Sample){.threads = (int)integer_min(integer_min(threads, work), SAMPLED_THREADS),
+                       .weight = weight};
     /* With a dense layout, an address can be taken apart into coordinates. */
     int64_t stride[MAX_DIMS];
     Layout dense = *simulation->layout;
@@ -45,7 +47,8 @@ static void add_sample(Simulation *simulation, const Pass *pass, int stored_at, 
                  stored_at == pass->first ? pass->core : pass->push, stride);
     for (int t = 0; t < sample->threads; t++) {
         int64_t address = 0;
-        for (int64_t i = 0, rest = t; i < pass->work.count; rest /= simulation->size[pass->work.item[i++]])
+        for (int64_t i = 0, rest = t; i < pass->work.count;
+             rest /= simulation->size[pass->work.item[i++]])
             address += rest % simulation->size[pass->work.item[i]] * stride[pass->work.item[i]];
         for (int d = 0; d < simulation->dims; address /= simulation->size[dims->item[d++]])
             sample->at[t][d] = (int)(address % simulation->size[dims->item[d]]);
@@ -70,7 +73,8 @@ static int64_t apply_pads(const Simulation *simulation) {
 
 /* The requests that one group of threads takes. Only threads that agree in all dims from `known` on
  * are counted against each other, since those dims have no pad yet. */
-static int count_requests(const Simulation *simulation, const Sample *sample, int first, int known) {
+static int count_requests(const Simulation *simulation, const Sample *sample, int first,
+                          int known) {
     const Layout *layout = simulation->layout;
     int end = (int)integer_min(first + simulation->banks, sample->threads);
     int64_t bank[REQUEST_BYTES / 4];
@@ -83,7 +87,8 @@ static int count_requests(const Simulation *simulation, const Sample *sample, in
                 address += sample->at[t][d] * layout->stride[layout->dims.item[d]];
             else
                 others = others * simulation->size[layout->dims.item[d]] + sample->at[t][d];
-        bank[t - first] = (address >> !layout->real & (simulation->banks - 1)) + others * simulation->banks;
+        bank[t - first] =
+            (address >> !layout->real & (simulation->banks - 1)) + others * simulation->banks;
         int same = 0;
         for (int other = 0; other <= t - first; other++)
             same += bank[other] == bank[t - first];
@@ -94,18 +99,22 @@ static int count_requests(const Simulation *simulation, const Sample *sample, in
 
 static double conflicts(const Simulation *simulation, int known) {
     double cost = 0;
-    for (const Sample *sample = simulation->samples; sample < simulation->samples + simulation->count; sample++) {
+    for (const Sample *sample = simulation->samples;
+         sample < simulation->samples + simulation->count; sample++) {
         int requests = 0;
         for (int first = 0; first < sample->threads; first += simulation->banks)
             requests += count_requests(simulation, sample, first, known);
-        cost += sample->weight * requests / (double)integer_cover(sample->threads, simulation->banks);
+        cost +=
+            sample->weight * requests / (double)integer_cover(sample->threads, simulation->banks);
     }
     return cost;
 }
 
-/* Returns the cost with the best pad. Memory counts too: it decides how many blocks share a unit. */
+/* Returns the cost with the best pad. Memory counts too: it decides how many blocks share a unit.
+ */
 static double choose_pad(Simulation *simulation, int d, int known, int64_t room) {
-    double least = (double)dims_product(&simulation->layout->dims, simulation->size) * (simulation->layout->real ? 1 : 2);
+    double least = (double)dims_product(&simulation->layout->dims, simulation->size) *
+                   (simulation->layout->real ? 1 : 2);
     int best = 0;
     double best_cost = HUGE_VAL;
     for (int pad = 0; pad < simulation->banks; pad++) {
@@ -148,7 +157,8 @@ int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room
             if (simulation.size[passes[p].result.item[i]] > 1)
                 dims_add(&layout->dims, passes[p].result.item[i]);
         simulation.dims = (int)integer_min(layout->dims.count, PADDED_DIMS);
-        simulation.banks = REQUEST_BYTES / problem_real_bytes(&program->problem) / (layout->real ? 1 : 2);
+        simulation.banks =
+            REQUEST_BYTES / problem_real_bytes(&program->problem) / (layout->real ? 1 : 2);
         simulation.count = 0;
         add_sample(&simulation, &passes[p], passes[p].end, threads, 1);
         for (; reader + 1 < upload->pass_count && !passes[reader].held; reader++)

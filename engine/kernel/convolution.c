@@ -1,9 +1,9 @@
 /* The steps around the convolutions that transform awkward lengths.
  *
  * Bluestein: with c[j] = w^(j^2 / 2), X = c ((x c) convolved with conj c).
- * Rader: for a prime n with generator g, X[g^-q] = x[0] + (x[g^q] convolved with w^(g^-q)), and X[0]
- * is x[0] plus the sum that the forward stages leave in bin 0. Adding x[0] to bin 0 of the product
- * adds it to every result. */
+ * Rader: for a prime n with generator g, X[g^-q] = x[0] + (x[g^q] convolved with w^(g^-q)), and
+ * X[0] is x[0] plus the sum that the forward stages leave in bin 0. Adding x[0] to bin 0 of the
+ * product adds it to every result. */
 #include "engine/kernel/generator.h"
 
 static Complex chirped(Generator *generator, const Step *step, Value j, Complex value) {
@@ -27,7 +27,8 @@ Complex convolution_chirp_in(Generator *generator, const Step *step, const Point
     return complex_choose(ir, inside, value, zero);
 }
 
-void convolution_chirp_out(Generator *generator, const Step *step, const Point *point, Complex value) {
+void convolution_chirp_out(Generator *generator, const Step *step, const Point *point,
+                           Complex value) {
     Ir *ir = generator->ir;
     Value k = point->at[step->takes.item[0]];
     Value inside = ir_below(ir, k, step->n);
@@ -63,7 +64,8 @@ static void store_aside(Generator *generator, const Step *step, Slot slot, const
 static Value generator_power(Generator *generator, const Step *step, Value q) {
     Terms terms = twiddle_term(q, step->n, 1);
     Value entry = twiddle_entry(generator, (Table){.kind = TABLE_POWERS, .n = step->n}, &terms);
-    return ir_load_index(generator->ir, port_buffer(generator, ARGUMENT_INTEGER_TABLES), entry, step->n);
+    return ir_load_index(generator->ir, port_buffer(generator, ARGUMENT_INTEGER_TABLES), entry,
+                         step->n);
 }
 
 Complex convolution_rader_in(Generator *generator, const Step *step, const Point *point) {
@@ -76,7 +78,8 @@ Complex convolution_rader_in(Generator *generator, const Step *step, const Point
     return signal_operand(generator, step, point, generator_power(generator, step, q));
 }
 
-void convolution_rader_out(Generator *generator, const Step *step, const Point *point, Complex value) {
+void convolution_rader_out(Generator *generator, const Step *step, const Point *point,
+                           Complex value) {
     Ir *ir = generator->ir;
     Value q = point->at[step->takes.item[0]];
     Value first = ir_below(ir, q, 1);
@@ -88,10 +91,12 @@ void convolution_rader_out(Generator *generator, const Step *step, const Point *
     signal_result(generator, step, point, ir_integer(ir, 0), first, sum);
 }
 
-Complex convolution_multiply(Generator *generator, const Step *step, const Point *point, Complex value) {
+Complex convolution_multiply(Generator *generator, const Step *step, const Point *point,
+                             Complex value) {
     Ir *ir = generator->ir;
     Terms terms = twiddle_terms(generator, step, point);
-    Table table = {.kind = TABLE_SPECTRUM, .algorithm = step->variant, .sign = step->sign, .n = step->n};
+    Table table = {
+        .kind = TABLE_SPECTRUM, .algorithm = step->variant, .sign = step->sign, .n = step->n};
     table.span = dims_product(&step->reads, generator->size);
     Complex product = complex_multiply(ir, value, twiddle_lookup(generator, table, &terms));
     Value sum = ir_integer(ir, 0);

@@ -1,5 +1,5 @@
-/* What the parts of the kernel generator share. A tensor in the middle of a pass is never stored: it
- * is a function of a point, composed from the pass's steps while the kernel is generated. */
+/* What the parts of the kernel generator share. A tensor in the middle of a pass is never stored:
+ * it is a function of a point, composed from the pass's steps while the kernel is generated. */
 #pragma once
 
 #include "engine/kernel/complex.h"
@@ -18,7 +18,7 @@ typedef struct {
     Kernel *kernel;
     const Program *program;
     const Upload *upload;
-    const int64_t *size; /* of each dim */
+    const int64_t *size;        /* of each dim */
     int buffers[ARGUMENTS + 1]; /* the IR's buffer plus one, or 0; the last is shared memory */
     int64_t aside_offset;       /* in shared memory */
     /* The pass being generated. */
@@ -42,7 +42,8 @@ typedef Complex Pull(Generator *generator, const Step *step, const Point *point)
 typedef void Push(Generator *generator, const Step *step, const Point *point, Complex value);
 
 /* real.c */
-Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict, real_reflect, real_spread;
+Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict,
+    real_reflect, real_spread;
 Push real_unpair, real_fold, real_drop, real_squeeze;
 
 /* trigonometric.c */
@@ -52,7 +53,8 @@ Push trigonometric_out;
 /* convolution.c */
 Pull convolution_chirp_in, convolution_rader_in;
 Push convolution_chirp_out, convolution_rader_out;
-Complex convolution_multiply(Generator *generator, const Step *step, const Point *point, Complex value);
+Complex convolution_multiply(Generator *generator, const Step *step, const Point *point,
+                             Complex value);
 
 /* Memory: layouts, planes and storage types. (port.c) */
 int port_buffer(Generator *generator, Argument argument);

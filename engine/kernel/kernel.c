@@ -10,11 +10,14 @@ static int64_t tile_room(const Program *program, const Upload *upload, const Lim
     const int64_t reserved = 1024; /* by the system, for each block */
     int64_t needed = tile_shared_bytes(program, upload);
     int64_t blocks = integer_max(1, limits->unit_shared / (needed + needed / 16 + reserved));
-    int64_t bytes = integer_min(limits->shared, integer_max(limits->unit_shared / blocks - reserved, needed + needed / 2 * (blocks > 4)));
-    return bytes / problem_real_bytes(&program->problem) / 2 * 2 - upload->aside_numbers * upload->recipe.lines;
+    int64_t bytes = integer_min(limits->shared, integer_max(limits->unit_shared / blocks - reserved,
+                                                            needed + needed / 2 * (blocks > 4)));
+    return bytes / problem_real_bytes(&program->problem) / 2 * 2 -
+           upload->aside_numbers * upload->recipe.lines;
 }
 
-bool kernel_generate(Kernel *kernel, const Program *program, int u, const Limits *limits, Error *error) {
+bool kernel_generate(Kernel *kernel, const Program *program, int u, const Limits *limits,
+                     Error *error) {
     const Upload *upload = &program->uploads[u];
     Ir *ir = &kernel->ir;
     *kernel = (Kernel){0};

@@ -27,7 +27,8 @@ static Point point_of(Generator *generator, Value turn) {
     Point point = {0};
     Value index = ir_accumulate(ir, ir_thread(ir), turn, ir->threads);
     point.exists = ir_below(ir, index, work_of(generator));
-    spread(generator, &generator->pass->work, ir_at_most(ir, index, work_of(generator) - 1), &point);
+    spread(generator, &generator->pass->work, ir_at_most(ir, index, work_of(generator) - 1),
+           &point);
     Value line = ir_accumulate(ir, point.at[DIM_LINE], ir_block(ir), upload->recipe.lines);
     point.line_exists = ir_below(ir, line, upload->line_count);
     spread(generator, &upload->spectators, ir_at_most(ir, line, upload->line_count - 1), &point);
@@ -116,7 +117,8 @@ static void run_group(Generator *generator, Value first, int turns) {
         ir_barrier(ir);
     }
     for (int i = 0; i < turns; i++)
-        finish_turn(generator, ir_affine(ir, first, 1, i), &values[(ptrdiff_t)i * pass->radix], gathered[i]);
+        finish_turn(generator, ir_affine(ir, first, 1, i), &values[(ptrdiff_t)i * pass->radix],
+                    gathered[i]);
 }
 
 void pass_generate(Generator *generator) {

@@ -2,7 +2,8 @@
 #include "engine/kernel/generator.h"
 
 IrType kernel_storage_type(hone_precision precision) {
-    static const IrType types[] = {[HONE_F32] = IR_FLOAT, [HONE_F64] = IR_DOUBLE, [HONE_F16] = IR_HALF};
+    static const IrType types[] = {
+        [HONE_F32] = IR_FLOAT, [HONE_F64] = IR_DOUBLE, [HONE_F16] = IR_HALF};
     return types[precision];
 }
 
@@ -25,7 +26,8 @@ static int add_buffer(Generator *generator, Argument argument) {
     if (argument == ARGUMENT_WORKSPACE)
         return ir_add_buffer(ir, IR_GLOBAL, ir->real_type, true);
     if (argument > ARGUMENT_WORKSPACE)
-        return ir_add_buffer(ir, IR_CONSTANT, argument == ARGUMENT_REAL_TABLES ? ir->real_type : IR_INT32, true);
+        return ir_add_buffer(ir, IR_CONSTANT,
+                             argument == ARGUMENT_REAL_TABLES ? ir->real_type : IR_INT32, true);
     bool paired = is_paired(problem, argument < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT);
     return ir_add_buffer(ir, IR_GLOBAL, kernel_storage_type(problem->precision), paired);
 }
@@ -59,7 +61,8 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
     address.index = ir_integer(generator->ir, layout->offset + part);
     for (int i = 0; i < layout->dims.count; i++) {
         Dim dim = layout->dims.item[i];
-        address.index = ir_accumulate(generator->ir, address.index, point->at[dim], layout->stride[dim]);
+        address.index =
+            ir_accumulate(generator->ir, address.index, point->at[dim], layout->stride[dim]);
     }
     return address;
 }
@@ -79,6 +82,7 @@ void port_store(Generator *generator, const Layout *layout, const Point *point, 
         condition = ir_both(generator->ir, condition, point->line_exists);
     for (int part = 0; part < (layout->real ? 1 : 2); part++) {
         Address address = locate(generator, layout, point, part);
-        ir_store(generator->ir, address.buffer, address.index, part ? value.im : value.re, condition);
+        ir_store(generator->ir, address.buffer, address.index, part ? value.im : value.re,
+                 condition);
     }
 }

@@ -35,17 +35,20 @@ void real_unpair(Generator *generator, const Step *step, const Point *point, Com
     for (int part = 0; part < 2; part++) {
         Value j = ir_affine(ir, point->at[step->takes.item[0]], 2, part);
         Value inside = ir_below(ir, j, result_size(generator, step));
-        signal_result(generator, step, point, j, inside, complex_from_real(ir, part ? value.im : value.re));
+        signal_result(generator, step, point, j, inside,
+                      complex_from_real(ir, part ? value.im : value.re));
     }
 }
 
 /* (a + conj b) + sign i exp(sign 2 pi i k / n) (a - conj b). */
-static Complex combine(Generator *generator, const Step *step, Value k, int sign, Complex a, Complex b) {
+static Complex combine(Generator *generator, const Step *step, Value k, int sign, Complex a,
+                       Complex b) {
     Ir *ir = generator->ir;
     b = complex_conjugate(ir, b);
     Complex sum = complex_add(ir, a, b);
     Complex difference = complex_turn(ir, complex_subtract(ir, a, b), sign);
-    Complex w = twiddle_root(generator, step->n, sign, twiddle_term(k, result_size(generator, step), 1), 0);
+    Complex w =
+        twiddle_root(generator, step->n, sign, twiddle_term(k, result_size(generator, step), 1), 0);
     return complex_add(ir, sum, complex_multiply(ir, difference, w));
 }
 
@@ -54,7 +57,8 @@ Complex real_untangle(Generator *generator, const Step *step, const Point *point
     int64_t m = step->n / 2;
     Value k = point->at[step->gives.item[0]];
     Value inside = ir_below(ir, k, m);
-    Complex a = signal_operand(generator, step, point, ir_choose_index(ir, inside, k, ir_integer(ir, 0), m));
+    Complex a = signal_operand(generator, step, point,
+                               ir_choose_index(ir, inside, k, ir_integer(ir, 0), m));
     Complex b = signal_operand(generator, step, point, negated(ir, k, m));
     return combine(generator, step, k, -1, a, b);
 }
@@ -77,7 +81,8 @@ Complex real_separate(Generator *generator, const Step *step, const Point *point
     Ir *ir = generator->ir;
     Value k = point->at[step->gives.item[0]];
     Complex a = signal_operand(generator, step, point, k);
-    Complex b = signal_operand(generator, step, point, negated(ir, k, operand_size(generator, step)));
+    Complex b =
+        signal_operand(generator, step, point, negated(ir, k, operand_size(generator, step)));
     b = complex_conjugate(ir, b);
     Complex first = complex_add(ir, a, b);
     Complex second = complex_turn(ir, complex_subtract(ir, a, b), -1);
@@ -132,7 +137,8 @@ void real_squeeze(Generator *generator, const Step *step, const Point *point, Co
     Value inner = ir_between(ir, k, 1, (n - 1) / 2);
     Complex re = complex_from_real(ir, value.re);
     signal_result(generator, step, point, ir_affine(ir, k, 2, -2), inner, re);
-    signal_result(generator, step, point, ir_affine(ir, k, 2, -1), inner, (Complex){value.im, re.im});
+    signal_result(generator, step, point, ir_affine(ir, k, 2, -1), inner,
+                  (Complex){value.im, re.im});
     Value first = ir_below(ir, k, 1);
     signal_result(generator, step, point, ir_affine(ir, first, 1, n - 2), ir_not(ir, inner), re);
 }
@@ -145,7 +151,8 @@ Complex real_spread(Generator *generator, const Step *step, const Point *point) 
     Value slot = ir_affine(ir, k, 1, -1);
     slot = ir_choose_index(ir, first, ir_integer(ir, (n - 1) / 2), slot, (n + 1) / 2);
     Value re = signal_operand(generator, step, point, ir_affine(ir, slot, 2, 0)).re;
-    Value im = signal_operand(generator, step, point, ir_at_most(ir, ir_affine(ir, slot, 2, 1), n - 1)).re;
+    Value im =
+        signal_operand(generator, step, point, ir_at_most(ir, ir_affine(ir, slot, 2, 1), n - 1)).re;
     Complex value = {ir_choose(ir, first, im, re), im};
     return real_unless(ir, ir_between(ir, k, 1, (n - 1) / 2), value);
 }
@@ -154,15 +161,16 @@ Complex real_restrict(Generator *generator, const Step *step, const Point *point
     return signal_operand(generator, step, point, point->at[step->gives.item[0]]);
 }
 
-/* If x[n - j] = s x[j], then column n2 - j2 of the n1 by n2 array is column j2 reversed, times s. Its
- * transform is s exp(2 pi i k1 / n1) times the conjugate. */
+/* If x[n - j] = s x[j], then column n2 - j2 of the n1 by n2 array is column j2 reversed, times s.
+ * Its transform is s exp(2 pi i k1 / n1) times the conjugate. */
 Complex real_reflect(Generator *generator, const Step *step, const Point *point) {
     Ir *ir = generator->ir;
     Dim k1 = step->reads.item[0];
     Value lower = 0;
     Value j2 = folded(ir, point->at[step->gives.item[0]], result_size(generator, step), &lower);
     Complex value = signal_operand(generator, step, point, j2);
-    Complex w = twiddle_root(generator, step->n, 1, twiddle_term(point->at[k1], generator->size[k1], 1), 0);
+    Complex w =
+        twiddle_root(generator, step->n, 1, twiddle_term(point->at[k1], generator->size[k1], 1), 0);
     Complex mirrored = complex_multiply(ir, complex_conjugate(ir, value), w);
     return complex_choose(ir, lower, value, complex_scale(ir, mirrored, step->sign));
 }

@@ -17,8 +17,9 @@ static Complex pull_split(Generator *generator, const Step *step, const Point *p
 static void push_merge(Generator *generator, const Step *step, const Point *point, Complex value) {
     Ir *ir = generator->ir;
     Value index = weighted_sum(ir, step, &step->takes, point);
-    Value inside = step->kind == STEP_ZIP ? ir_below(ir, index, generator->size[step->gives.item[0]])
-                                          : ir_integer(ir, 1);
+    Value inside = step->kind == STEP_ZIP
+                       ? ir_below(ir, index, generator->size[step->gives.item[0]])
+                       : ir_integer(ir, 1);
     signal_result(generator, step, point, index, inside, value);
 }
 
@@ -26,7 +27,8 @@ static Complex pull_twiddle(Generator *generator, const Step *step, const Point 
     return twiddle_apply(generator, step, point, signal_pull(generator, step, point));
 }
 
-static void push_twiddle(Generator *generator, const Step *step, const Point *point, Complex value) {
+static void push_twiddle(Generator *generator, const Step *step, const Point *point,
+                         Complex value) {
     signal_push(generator, step + 1, point, twiddle_apply(generator, step, point, value));
 }
 
@@ -90,6 +92,8 @@ void signal_result(Generator *generator, const Step *step, const Point *point, V
     target.exists = ir_both(ir, point->exists, condition);
     /* Only later steps need the coordinate in range: a store has its guard. */
     bool stores = step + 1 == &generator->program->steps.item[generator->pass->end];
-    target.at[dim] = stores ? index : ir_choose_index(ir, condition, index, ir_integer(ir, 0), generator->size[dim]);
+    target.at[dim] =
+        stores ? index
+               : ir_choose_index(ir, condition, index, ir_integer(ir, 0), generator->size[dim]);
     signal_push(generator, step + 1, &target, value);
 }

@@ -35,7 +35,8 @@ static void stockham_pass(const Root *from, Root *to, int p, int64_t m, int64_t 
 }
 
 /* Rader: b[q] = w^(g^-q). Bluestein: the conjugate chirp, from -(n - 1) to n - 1. */
-static void fill_operand(Root *b, Algorithm algorithm, int64_t n, int64_t span, int sign, bool exact) {
+static void fill_operand(Root *b, Algorithm algorithm, int64_t n, int64_t span, int sign,
+                         bool exact) {
     if (algorithm == ALGORITHM_BLUESTEIN) {
         for (int64_t k = 0; k < n; k++)
             b[k] = b[(span - k) % span] = spectrum_chirp(k, n, -sign, exact);

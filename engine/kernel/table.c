@@ -33,7 +33,8 @@ int64_t tables_add(Tables *tables, const Table *table) {
 static int64_t value_of(const Table *table, int64_t entry) {
     int64_t k = 0;
     for (int i = 0; i < table->count; i++) {
-        k += integer_multiply_mod(entry % table->digits[i].size, table->digits[i].weight, table->span);
+        k += integer_multiply_mod(entry % table->digits[i].size, table->digits[i].weight,
+                                  table->span);
         entry /= table->digits[i].size;
     }
     return k;
@@ -70,7 +71,8 @@ static bool fill_complex(const Table *table, int real_bytes, void *reals, Error 
     return true;
 }
 
-bool tables_fill(const Tables *tables, int real_bytes, void *reals, int32_t *integers, Error *error) {
+bool tables_fill(const Tables *tables, int real_bytes, void *reals, int32_t *integers,
+                 Error *error) {
     for (size_t i = 0; i < tables->count; i++) {
         const Table *table = &tables->items[i].table;
         int64_t offset = tables->items[i].offset;

@@ -1,5 +1,5 @@
-/* The constant tables of a kernel. They are described while the kernel is generated, and computed on
- * the host, in double precision, only when it is loaded. */
+/* The constant tables of a kernel. They are described while the kernel is generated, and computed
+ * on the host, in double precision, only when it is loaded. */
 #pragma once
 
 #include "base/error.h"
@@ -13,8 +13,8 @@ typedef enum {
     TABLE_POWERS    /* integers: g^k mod n, for a generator g */
 } TableKind;
 
-/* Entry i stands for k = the weighted sum of the digits of i, the fastest first. The generator lists
- * digits in the order of its threads, so that they read neighbouring entries. */
+/* Entry i stands for k = the weighted sum of the digits of i, the fastest first. The generator
+ * lists digits in the order of its threads, so that they read neighbouring entries. */
 typedef struct {
     int64_t kind, algorithm, sign;
     int64_t n, span, phase;
@@ -28,7 +28,7 @@ typedef struct {
     struct {
         Table table;
         int64_t offset; /* in entries */
-    } *items;
+    } * items;
     size_t count, capacity;
     int64_t entries[2]; /* complex numbers, and integers */
 } Tables;
@@ -37,4 +37,5 @@ typedef struct {
 int64_t tables_add(Tables *tables, const Table *table);
 
 /* Fills the two buffers, whose complex numbers have parts of `real_bytes` each. */
-bool tables_fill(const Tables *tables, int real_bytes, void *reals, int32_t *integers, Error *error);
+bool tables_fill(const Tables *tables, int real_bytes, void *reals, int32_t *integers,
+                 Error *error);

@@ -2,13 +2,12 @@
  * exp(-2 pi i / m). Constant factors are left to the program's scale.
  *
  * I:        v is the even or odd extension of x, and y is the real or imaginary part of V.
- * II:       v is x's even places followed by its odd ones reversed; y[k] - i y[n - k] = w(4n)^k V[k].
- * III:      the transpose of II.
- * IV, even: v[j] = (x[2j] + i x[n - 1 - 2j]) w(8n)^(4j + 1); y[2k] - i y[n - 1 - 2k] = w(2n)^k V[k].
- * IV, odd:  8 and n are coprime, so the kernel cos(2 pi a b / 8n), for odd a and b, is a Fourier
- *           transform of length n between signed permutations.
- * Sine transforms II to IV are cosine transforms with one side reversed and the other side's odd
- * places negated. None of these forms loses accuracy as n grows. */
+ * II:       v is x's even places followed by its odd ones reversed; y[k] - i y[n - k] = w(4n)^k
+ * V[k]. III:      the transpose of II. IV, even: v[j] = (x[2j] + i x[n - 1 - 2j]) w(8n)^(4j + 1);
+ * y[2k] - i y[n - 1 - 2k] = w(2n)^k V[k]. IV, odd:  8 and n are coprime, so the kernel cos(2 pi a b
+ * / 8n), for odd a and b, is a Fourier transform of length n between signed permutations. Sine
+ * transforms II to IV are cosine transforms with one side reversed and the other side's odd places
+ * negated. None of these forms loses accuracy as n grows. */
 #include "engine/kernel/generator.h"
 
 #include <math.h>
@@ -22,7 +21,8 @@ static Value reversed(Ir *ir, const Step *step, Value index) {
 }
 
 /* An orthonormal transform weighs the first value, and for type I the last one too. */
-static Value weigh_ends(Generator *generator, const Step *step, Value index, Value value, double weight) {
+static Value weigh_ends(Generator *generator, const Step *step, Value index, Value value,
+                        double weight) {
     Ir *ir = generator->ir;
     if (!generator->program->problem.orthogonal || step->n == 1)
         return value;
@@ -88,13 +88,16 @@ static Complex third_in(Generator *generator, const Step *step, const Point *poi
     Value mirror = ir_at_most(ir, ir_affine(ir, k, -1, n), n - 1);
     x.im = ir_negate(ir, input(generator, step, point, mirror, 0));
     x.im = ir_choose(ir, inner, x.im, ir_real(ir, 0));
-    return complex_multiply(ir, x, twiddle_root(generator, 4 * n, 1, twiddle_term(k, n / 2 + 1, 1), 0));
+    return complex_multiply(ir, x,
+                            twiddle_root(generator, 4 * n, 1, twiddle_term(k, n / 2 + 1, 1), 0));
 }
 
-static void second_out(Generator *generator, const Step *step, const Point *point, Value k, Complex value) {
+static void second_out(Generator *generator, const Step *step, const Point *point, Value k,
+                       Complex value) {
     Ir *ir = generator->ir;
     int64_t n = step->n;
-    Complex y = complex_multiply(ir, value, twiddle_root(generator, 4 * n, -1, twiddle_term(k, n / 2 + 1, 1), 0));
+    Complex y = complex_multiply(
+        ir, value, twiddle_root(generator, 4 * n, -1, twiddle_term(k, n / 2 + 1, 1), 0));
     output(generator, step, point, k, 0, ir_integer(ir, 1), y.re);
     Value distinct = ir_between(ir, k, 1, (n - 1) / 2);
     Value mirror = ir_affine(ir, k, -1, n);
@@ -106,12 +109,15 @@ static Complex even_fourth_in(Generator *generator, const Step *step, const Poin
     Value even = ir_affine(ir, j, 2, 0);
     Complex x = {.re = input(generator, step, point, even, 0)};
     x.im = input(generator, step, point, reversed(ir, step, even), 0);
-    return complex_multiply(ir, x, twiddle_root(generator, 8 * step->n, -1, twiddle_term(j, step->n / 2, 4), 1));
+    return complex_multiply(
+        ir, x, twiddle_root(generator, 8 * step->n, -1, twiddle_term(j, step->n / 2, 4), 1));
 }
 
-static void even_fourth_out(Generator *generator, const Step *step, const Point *point, Value k, Complex value) {
+static void even_fourth_out(Generator *generator, const Step *step, const Point *point, Value k,
+                            Complex value) {
     Ir *ir = generator->ir;
-    Complex y = complex_multiply(ir, value, twiddle_root(generator, 2 * step->n, -1, twiddle_term(k, step->n / 2, 1), 0));
+    Complex y = complex_multiply(
+        ir, value, twiddle_root(generator, 2 * step->n, -1, twiddle_term(k, step->n / 2, 1), 0));
     Value even = ir_affine(ir, k, 2, 0);
     Value yes = ir_integer(ir, 1);
     output(generator, step, point, even, ir_integer(ir, 0), yes, y.re);
@@ -132,7 +138,8 @@ static Value odd_fourth_in(Generator *generator, const Step *step, const Point *
 
 /* y[k] = Re(exp(-pi i b n / 4) V[K]) sqrt 2 for b = 2k + 1 = n + 2K, where K may be negative. Since
  * n n = 1 mod 8, b n = 1 + 2 K n mod 8, so the signs follow K n mod 4. */
-static void odd_fourth_out(Generator *generator, const Step *step, const Point *point, Value bin, Complex value) {
+static void odd_fourth_out(Generator *generator, const Step *step, const Point *point, Value bin,
+                           Complex value) {
     Ir *ir = generator->ir;
     int64_t n = step->n;
     for (int sign = 1; sign >= -1; sign -= 2) {

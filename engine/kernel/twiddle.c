@@ -30,7 +30,8 @@ Terms twiddle_terms(const Generator *generator, const Step *step, const Point *p
         for (int r = 0; r < step->reads.count; r++)
             if (step->reads.item[r] == order.item[i]) {
                 Dim dim = order.item[i];
-                terms.item[terms.count++] = *twiddle_term(point->at[dim], generator->size[dim], step->weight[r]).item;
+                terms.item[terms.count++] =
+                    *twiddle_term(point->at[dim], generator->size[dim], step->weight[r]).item;
             }
     return terms;
 }
@@ -62,7 +63,8 @@ Complex twiddle_lookup(Generator *generator, Table table, const Terms *terms) {
  * a table gives its low part. */
 static void take_group(Ir *ir, int64_t n, Terms *terms, Terms *group) {
     if (terms->item->size > LONE_ENTRIES) {
-        *group = twiddle_term(ir_remainder(ir, terms->item->at, JOINT_ENTRIES), JOINT_ENTRIES, terms->item->weight);
+        *group = twiddle_term(ir_remainder(ir, terms->item->at, JOINT_ENTRIES), JOINT_ENTRIES,
+                              terms->item->weight);
         terms->item->at = ir_quotient(ir, terms->item->at, JOINT_ENTRIES);
         terms->item->size = integer_cover(terms->item->size, JOINT_ENTRIES);
         terms->item->weight = integer_multiply_mod(terms->item->weight, JOINT_ENTRIES, n);
@@ -85,7 +87,8 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int
     bool varies = false;
     for (int i = 0; i < terms.count; i++) {
         varies |= !ir_is_constant(ir, terms.item[i].at);
-        constant += integer_multiply_mod(ir_node(ir, terms.item[i].at)->low, terms.item[i].weight, n);
+        constant +=
+            integer_multiply_mod(ir_node(ir, terms.item[i].at)->low, terms.item[i].weight, n);
     }
     if (!varies) {
         Root w = root_double(sign * constant, n, true);
@@ -102,8 +105,8 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int
     return sign < 0 ? root : complex_conjugate(ir, root);
 }
 
-/* The root for `terms` to a constant power. Equal nodes are shared, so a butterfly's powers cost one
- * multiplication each. */
+/* The root for `terms` to a constant power. Equal nodes are shared, so a butterfly's powers cost
+ * one multiplication each. */
 static Complex power_of(Generator *generator, const Step *step, Terms terms, int64_t power) {
     int64_t lowest = power & -power;
     if (power == lowest || generator->upload->recipe.twiddles == TWIDDLES_TABLE) {
@@ -122,7 +125,8 @@ Complex twiddle_apply(Generator *generator, const Step *step, const Point *point
     if (ir_is(ir, digit, 0))
         return value;
     if (ir_is_constant(ir, digit))
-        return complex_multiply(ir, value, power_of(generator, step, terms, ir_node(ir, digit)->number));
+        return complex_multiply(ir, value,
+                                power_of(generator, step, terms, ir_node(ir, digit)->number));
     /* The digit is a convolution's, so it is not one thread's: the exponent is a true product. */
     Value sum = ir_integer(ir, 0);
     for (int i = 0; i < terms.count; i++)

@@ -31,7 +31,8 @@ int axis_partner(const Problem *problem, int axis) {
 }
 
 bool axis_untangles(const Axis *axis, const AxisRecipe *recipe) {
-    return !axis_core(axis).backward && (recipe->real == REAL_PACKED || recipe->real == REAL_PAIRED);
+    return !axis_core(axis).backward &&
+           (recipe->real == REAL_PACKED || recipe->real == REAL_PAIRED);
 }
 
 int axis_head_stages(const AxisRecipe *recipe) {
@@ -43,7 +44,8 @@ int axis_head_stages(const AxisRecipe *recipe) {
 
 int axis_uploads(const Recipe *recipe, int axis, int stages[MAX_UPLOADS]) {
     int count = 0;
-    for (const UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count; upload++) {
+    for (const UploadRecipe *upload = recipe->uploads;
+         upload < recipe->uploads + recipe->upload_count; upload++) {
         stages[count] = 0;
         for (int i = 0; i < upload->stage_count; i++)
             stages[count] += upload->stages[i] == axis;
@@ -54,7 +56,8 @@ int axis_uploads(const Recipe *recipe, int axis, int stages[MAX_UPLOADS]) {
 
 void axis_reverse_recipe(const Problem *problem, Recipe *recipe) {
     array_reverse(recipe->uploads, recipe->upload_count, sizeof(UploadRecipe));
-    for (UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count; upload++) {
+    for (UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count;
+         upload++) {
         int stage_input = upload->stage_input;
         upload->stage_input = upload->stage_output;
         upload->stage_output = stage_input;
@@ -72,9 +75,9 @@ static bool check_factor(const Factor *factor, bool alone, Error *error) {
         return (n <= MAX_RADIX && n > !alone) ||
                FAIL(error, HONE_INVALID, "%" PRId64 " is no radix", n);
     int64_t span = factor_span(factor);
-    bool ok = n > 2 && (factor->algorithm == ALGORITHM_RADER
-                            ? span == n - 1 && integer_least_prime(n) == n
-                            : span >= 2 * n - 2 && span <= 8 * n);
+    bool ok = n > 2 &&
+              (factor->algorithm == ALGORITHM_RADER ? span == n - 1 && integer_least_prime(n) == n
+                                                    : span >= 2 * n - 2 && span <= 8 * n);
     for (int i = 0; i < factor->count; i++)
         ok &= factor->radices[i] > 1;
     return ok || FAIL(error, HONE_INVALID, "%s of %" PRId64 " cannot have the length %" PRId64,
@@ -111,7 +114,8 @@ typedef struct {
     RealAlgorithm algorithm;
     Dim reals, half;
     Dim partner;
-    bool squeezed; /* its half spectra are stored as reals, which takes no more room than the data */
+    bool
+        squeezed; /* its half spectra are stored as reals, which takes no more room than the data */
 } Head;
 
 static const Step pair = {.kind = STEP_PAIR, .yields = YIELDS_COMPLEX, .weight = {2}};
@@ -131,17 +135,23 @@ static void add_forward_head(Builder *builder, const Head *head) {
     }
     steps->scale /= 2;
     if (head->algorithm == REAL_PACKED) {
-        Dim packed = builder_map(builder, ROLE_PULL, pair, head->reals, pairs_of(steps, head->reals));
+        Dim packed =
+            builder_map(builder, ROLE_PULL, pair, head->reals, pairs_of(steps, head->reals));
         chain_add(builder, &head->chain, packed, packed);
         builder_map(builder, ROLE_PULL, (Step){.kind = STEP_UNTANGLE, .n = n}, packed, head->half);
         builder_add(builder, ROLE_CORE, (Step){.kind = STEP_COPY});
         return;
     }
-    Dim pairs = builder_map(builder, ROLE_PULL, pair, head->partner, pairs_of(steps, head->partner));
+    Dim pairs =
+        builder_map(builder, ROLE_PULL, pair, head->partner, pairs_of(steps, head->partner));
     Dim two = steps_dim(steps, 2);
     chain_add(builder, &head->chain, head->reals, head->reals);
-    Step separate = {.kind = STEP_SEPARATE, .takes = DIMS(head->reals), .gives = DIMS(head->half, two)};
-    Step zip = {.kind = STEP_ZIP, .takes = DIMS(pairs, two), .gives = DIMS(head->partner), .weight = {2, 1}};
+    Step separate = {
+        .kind = STEP_SEPARATE, .takes = DIMS(head->reals), .gives = DIMS(head->half, two)};
+    Step zip = {.kind = STEP_ZIP,
+                .takes = DIMS(pairs, two),
+                .gives = DIMS(head->partner),
+                .weight = {2, 1}};
     builder_add(builder, ROLE_PULL, separate);
     builder_add(builder, ROLE_CORE, (Step){.kind = STEP_COPY, .dim = two});
     builder_add(builder, ROLE_PUSH, zip);
@@ -151,7 +161,8 @@ static void add_backward_head(Builder *builder, const Head *head) {
     Steps *steps = builder->steps;
     if (head->algorithm == REAL_PACKED) {
         Step tangle = {.kind = STEP_TANGLE, .n = steps->size[head->reals]};
-        Dim packed = builder_map(builder, ROLE_PULL, tangle, head->half, pairs_of(steps, head->reals));
+        Dim packed =
+            builder_map(builder, ROLE_PULL, tangle, head->half, pairs_of(steps, head->reals));
         chain_add(builder, &head->chain, packed, packed);
         builder_map(builder, ROLE_PUSH, unpair, packed, head->reals);
         return;
@@ -162,7 +173,8 @@ static void add_backward_head(Builder *builder, const Head *head) {
         builder_add(builder, ROLE_PUSH, (Step){.kind = STEP_REAL, .yields = YIELDS_REAL});
         return;
     }
-    Dim pairs = builder_map(builder, ROLE_PULL, pair, head->partner, pairs_of(steps, head->partner));
+    Dim pairs =
+        builder_map(builder, ROLE_PULL, pair, head->partner, pairs_of(steps, head->partner));
     chain_add(builder, &head->chain, head->reals, head->reals);
     builder_map(builder, ROLE_PUSH, unpair, pairs, head->partner);
 }
@@ -204,20 +216,24 @@ static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int
         chain_add(builder, &tail, columns, spectrum);
         add_squeeze(builder, &head);
         add_backward_head(builder, &head);
-        builder_add(builder, ROLE_PUSH, (Step){.kind = STEP_MERGE, .takes = two, .gives = one, .weight = {n2, 1}});
+        builder_add(builder, ROLE_PUSH,
+                    (Step){.kind = STEP_MERGE, .takes = two, .gives = one, .weight = {n2, 1}});
         return;
     }
-    builder_add(builder, ROLE_PULL, (Step){.kind = STEP_SPLIT, .takes = one, .gives = two, .weight = {n2, 1}});
+    builder_add(builder, ROLE_PULL,
+                (Step){.kind = STEP_SPLIT, .takes = one, .gives = two, .weight = {n2, 1}});
     if (symmetry)
         head.partner = builder_map(builder, ROLE_PULL, (Step){.kind = STEP_RESTRICT}, columns,
                                    steps_dim(steps, n2 / 2 + 1));
     add_forward_head(builder, &head);
     add_squeeze(builder, &head);
-    Step reflect = {.kind = STEP_REFLECT, .reads = DIMS(head.half), .n = tail.before, .sign = symmetry};
+    Step reflect = {
+        .kind = STEP_REFLECT, .reads = DIMS(head.half), .n = tail.before, .sign = symmetry};
     if (symmetry)
         builder_map(builder, ROLE_PULL, reflect, head.partner, columns);
     chain_add(builder, &tail, columns, spectrum);
-    builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = tail.before}, spectrum, whole.half);
+    builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = tail.before}, spectrum,
+                whole.half);
 }
 
 static void add_trigonometric(Builder *builder, const Axis *axis, const AxisRecipe *recipe,
@@ -240,7 +256,8 @@ static void add_trigonometric(Builder *builder, const Axis *axis, const AxisReci
     builder_map(builder, ROLE_PUSH, out, core.backward ? head.reals : head.half, dim);
     /* The steps leave constant factors out. */
     if (!symmetry && !core.backward)
-        steps->scale *= core.real && (axis->kind == HONE_DCT4 || axis->kind == HONE_DST4) ? M_SQRT2 : 2;
+        steps->scale *=
+            core.real && (axis->kind == HONE_DCT4 || axis->kind == HONE_DST4) ? M_SQRT2 : 2;
 }
 
 /* Whether the real algorithm has one upload and the tail another. */
@@ -251,7 +268,8 @@ static bool is_cut_at_tail(const Problem *problem, int axis, const Recipe *recip
     return axis_uploads(recipe, axis, stages) == 2 && stages[axis_core(shape).backward] == head;
 }
 
-int axis_add(Steps *steps, const Problem *problem, int axis, const Recipe *whole, Dim dims[2][HONE_MAX_RANK]) {
+int axis_add(Steps *steps, const Problem *problem, int axis, const Recipe *whole,
+             Dim dims[2][HONE_MAX_RANK]) {
     const AxisRecipe *recipe = &whole->axes[axis];
     const Axis *shape = &problem->axes[axis];
     bool backward = axis_core(shape).backward;

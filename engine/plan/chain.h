@@ -1,5 +1,5 @@
-/* Complex transforms as steps: Cooley-Tukey over a list of factors, each of which is a butterfly, or
- * a convolution by Rader's or Bluestein's algorithm. */
+/* Complex transforms as steps: Cooley-Tukey over a list of factors, each of which is a butterfly,
+ * or a convolution by Rader's or Bluestein's algorithm. */
 #pragma once
 
 #include "engine/plan/recipe.h"

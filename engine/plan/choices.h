@@ -1,6 +1,6 @@
 /* Choices steer the making of a recipe, with one number for each decision. 0 takes the best guess,
- * and any other number picks or seeds an alternative. The heuristic tries a few sets of choices, the
- * tuner mutates them one at a time, and random recipes fill them all. */
+ * and any other number picks or seeds an alternative. The heuristic tries a few sets of choices,
+ * the tuner mutates them one at a time, and random recipes fill them all. */
 #pragma once
 
 #include "base/integer.h"

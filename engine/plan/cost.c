@@ -50,7 +50,8 @@ void cost_prepare(CostModel *model, const Program *program, const Limits *limits
     double words = problem_real_bytes(&program->problem) / 2.0;
     model->program = program;
     model->limits = limits;
-    for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count; upload++)
+    for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
+         upload++)
         for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
             const Pass *pass = &program->passes[p];
             StepCost sum = {0, 2 + 5.0 * pass->work.count / pass->radix, 2};
@@ -70,7 +71,8 @@ static double registers_needed(const CostModel *model, const Upload *upload) {
     double most = 0;
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
         const Pass *pass = &model->program->passes[p];
-        most = fmax(most, model->registers[p] * pass->radix * (double)tile_group(model->program, upload, pass));
+        most = fmax(most, model->registers[p] * pass->radix *
+                              (double)tile_group(model->program, upload, pass));
     }
     return most + 22;
 }
@@ -101,7 +103,9 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side) {
     double thread_run = (double)(access->thread_run * integer_min(lines, access->thread_lines));
     double efficiency = run_efficiency(tile_run);
     /* Runs that start anywhere waste parts of sectors, and of cache lines. */
-    int64_t alignment = access->tile_run * (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
+    int64_t alignment =
+        access->tile_run *
+        (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
     if (alignment % 32)
         efficiency *= tile_run / (tile_run + 24);
     else if (alignment % 128 && (double)alignment < tile_run)
@@ -118,13 +122,17 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     int64_t work = pass->line_work * upload->recipe.lines;
     int64_t warp = model->limits->warp;
     double slots = (double)(work / threads * integer_round_up(threads, warp) +
-                            integer_round_up(work % threads, warp)) * pass->radix;
+                            integer_round_up(work % threads, warp)) *
+                   pass->radix;
     double values = (double)(tile_turns(upload, pass) * pass->radix);
     bounds->issue += slots * model->instructions[p] / unit_instructions;
     bounds->units += slots * model->shared_bytes[p] / unit_bytes;
-    bounds->alone += values * model->instructions[p] / thread_instructions + barrier_us * (1 + pass->held);
+    bounds->alone +=
+        values * model->instructions[p] / thread_instructions + barrier_us * (1 + pass->held);
     if (p == upload->first_pass)
-        bounds->alone += memory_latency_us * (double)integer_cover(tile_turns(upload, pass), tile_group(model->program, upload, pass));
+        bounds->alone +=
+            memory_latency_us * (double)integer_cover(tile_turns(upload, pass),
+                                                      tile_group(model->program, upload, pass));
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {
@@ -141,7 +149,8 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     double busy = fmax(bounds.issue, bounds.units);
     double alone = fmax(bounds.alone, busy + memory_latency_us) + 0.4 * bounds.memory;
     double latency = alone / cost_resident_blocks(model, upload);
-    double block = cbrt(pow(bounds.memory, 3) + pow(bounds.issue, 3) + pow(bounds.units, 3) + pow(latency, 3));
+    double block =
+        cbrt(pow(bounds.memory, 3) + pow(bounds.issue, 3) + pow(bounds.units, 3) + pow(latency, 3));
     double turns = (double)integer_cover(tile_blocks(upload), model->limits->units);
     return launch_us + (turns - 1) * block + fmax(alone, block);
 }

@@ -232,8 +232,10 @@ static int list_whole_forms(const Draft *draft, int64_t n, bool contiguous, Real
     int count = 0;
     if (n <= (n % 2 ? draft->rules.radix : integer_min(draft->rules.radix, 16)))
         forms[count++] = (RealForm){REAL_CALLBACK, n};
-    /* Pairing lines that lie side by side reads memory best, but leaves no room for another axis. */
-    bool pairs = partner && !contiguous && !draft->axis && (is_empty(draft) || !draft->strided || n > 64);
+    /* Pairing lines that lie side by side reads memory best, but leaves no room for another axis.
+     */
+    bool pairs =
+        partner && !contiguous && !draft->axis && (is_empty(draft) || !draft->strided || n > 64);
     if (n % 2 == 0 && !pairs)
         forms[count++] = (RealForm){REAL_PACKED, n};
     if (partner)
@@ -293,7 +295,8 @@ static bool add_whole_real(Draft *draft, int64_t n, bool contiguous) {
     RealForm forms[MAX_FORMS];
     uint32_t count = (uint32_t)list_whole_forms(draft, n, contiguous, forms);
     for (uint32_t i = 0; i < count; i++)
-        if (add_whole_form(draft, n, forms[(axis_choice(draft, CHOICE_REAL) % count + i) % count], contiguous))
+        if (add_whole_form(draft, n, forms[(axis_choice(draft, CHOICE_REAL) % count + i) % count],
+                           contiguous))
             return true;
     return false;
 }
@@ -302,7 +305,8 @@ static void add_long_real(Draft *draft, int64_t n, bool contiguous) {
     uint32_t choice = axis_choice(draft, CHOICE_REAL);
     Length all = divide_length(draft, n);
     double room = fresh_room(draft, true);
-    RealForm form = {REAL_PAIRED, choose_piece(draft, all.smooth, all.span / all.smooth, room, room)};
+    RealForm form = {REAL_PAIRED,
+                     choose_piece(draft, all.smooth, all.span / all.smooth, room, room)};
     if (form.head < (draft->choices->wild ? 2 : 8) || form.head == n || choice % 8 >= 6) {
         form = (RealForm){n % 2 || choice % 2 ? REAL_CALLBACK : REAL_PACKED, n};
         Length length = head_length(draft, form);
@@ -422,7 +426,8 @@ static Draft start_draft(const Problem *problem, const Limits *limits, const Cho
         .rules = {.radix = radices[whole[CHOICE_RADIX] % (wild ? COUNT(radices) : RADIX_OPTIONS)],
                   .prime = primes[whole[CHOICE_PRIME] % (wild ? COUNT(primes) : PRIME_OPTIONS)],
                   .wild = wild},
-        .capacity = shared / shares[whole[CHOICE_TILE] % (wild ? COUNT(shares) : TILE_OPTIONS)] / bytes,
+        .capacity =
+            shared / shares[whole[CHOICE_TILE] % (wild ? COUNT(shares) : TILE_OPTIONS)] / bytes,
         .run = runs[whole[CHOICE_RUN] % RUN_OPTIONS] / bytes / (wild ? 8 : 1),
         .unit = problem->kind == HONE_PER_AXIS ? 1 : 2,
     };

@@ -89,7 +89,8 @@ static Lattice enclose(Lattice a, Lattice b) {
     int matched = 0;
     for (int i = 0; i < both.count && matched < other->count; i++)
         if (both.extents[i].stride == other->extents[matched].stride)
-            both.extents[i].size = integer_max(both.extents[i].size, other->extents[matched++].size);
+            both.extents[i].size =
+                integer_max(both.extents[i].size, other->extents[matched++].size);
     if (matched < other->count || !lattice_distinct(&both)) {
         both.count = 0;
         lattice_add(&both, integer_max(lattice_span(&a), lattice_span(&b)), 1);

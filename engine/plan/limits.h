@@ -6,8 +6,8 @@
 
 typedef struct {
     /* What a recipe must keep to. */
-    int shared;  /* bytes of shared memory in a block */
-    int threads; /* in a block */
+    int shared;                     /* bytes of shared memory in a block */
+    int threads;                    /* in a block */
     int64_t blocks, launch_threads; /* in a launch */
     bool f64;
     int64_t workspace; /* bytes that the caller allows; 0: any */

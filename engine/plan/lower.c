@@ -23,7 +23,8 @@ static bool can_chunk(const Problem *problem) {
         for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
             const Axis *axis = problem_dimension(problem, i);
             if (axis != batch)
-                lattice_add(&item[side], problem_length(axis, side), problem_stride(problem, axis, side));
+                lattice_add(&item[side], problem_length(axis, side),
+                            problem_stride(problem, axis, side));
         }
     }
     return problem_stride(problem, batch, SIDE_OUTPUT) == starts.extents->stride &&
@@ -48,8 +49,8 @@ static int64_t chunk_items(const Program *whole, const Recipe *recipe, const Lim
     return integer_cover(batch, pieces);
 }
 
-static bool build_part(Lowered *lowered, const Problem *problem, const Recipe *recipe, int64_t items,
-                       int64_t repeats, Error *error) {
+static bool build_part(Lowered *lowered, const Problem *problem, const Recipe *recipe,
+                       int64_t items, int64_t repeats, Error *error) {
     Part *part = &lowered->parts[lowered->part_count++];
     Problem piece = *problem;
     piece.loops[0].length = items;

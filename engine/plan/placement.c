@@ -22,7 +22,8 @@ typedef struct {
 static void keep_digit_order(const Steps *steps, Reach *reach) {
     for (const Step *step = steps->item; step < steps->item + steps->count; step++)
         for (int i = 0; step->kind == STEP_SPLIT && step->keeps_order && i < step->gives.count; i++)
-            reach->stride[step->gives.item[i]] = integer_capped_product(reach->stride[step->takes.item[0]], step->weight[i]);
+            reach->stride[step->gives.item[i]] =
+                integer_capped_product(reach->stride[step->takes.item[0]], step->weight[i]);
 }
 
 static void reach_from(const Program *program, Side side, Reach *reach) {
@@ -44,7 +45,8 @@ static void reach_from(const Program *program, Side side, Reach *reach) {
 
 /* Packs tensor t. What a long convolution has cropped keeps its room, and so need not move. */
 static int64_t pack(const Program *program, int t, Layout *layout) {
-    const Step *last = &program->steps.item[program->passes[program->uploads[t].first_pass].first - 1];
+    const Step *last =
+        &program->steps.item[program->passes[program->uploads[t].first_pass].first - 1];
     int64_t size[MAX_DIMS];
     memcpy(size, program->steps.size, sizeof size);
     if (last->kind == STEP_CHIRP_OUT && last->spans && last[1].kind == STEP_UNTANGLE)
@@ -53,7 +55,8 @@ static int64_t pack(const Program *program, int t, Layout *layout) {
 }
 
 /* Lays tensor t out in a home. Returns what that costs, which is infinite if it does not fit. */
-static double settle(const Program *program, const Reach *reaches, int t, Home home, Layout *layout) {
+static double settle(const Program *program, const Reach *reaches, int t, Home home,
+                     Layout *layout) {
     const Problem *problem = &program->problem;
     const Layout *tensor = &program->tensors[t];
     if (t == 0 || t == program->upload_count) {
@@ -72,7 +75,8 @@ static double settle(const Program *program, const Reach *reaches, int t, Home h
     Side side = home == HOME_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
     layout->place = home == HOME_INPUT ? PLACE_INPUT : PLACE_OUTPUT;
     /* Half precision would round, and could overflow, what is not yet the result. */
-    bool fits = problem->precision != HONE_F16 && layout->real == kind_is_real(problem->kind, side) &&
+    bool fits = problem->precision != HONE_F16 &&
+                layout->real == kind_is_real(problem->kind, side) &&
                 (side == SIDE_OUTPUT || problem_owns_input(problem));
     for (int i = 0; i < layout->dims.count; i++) {
         Dim dim = layout->dims.item[i];
@@ -156,7 +160,8 @@ static bool part_footprint(const Footprint *footprint, const Dims *spectators, c
     return true;
 }
 
-static bool works_in_place(const Program *program, int u, const Layout *source, const Layout *target) {
+static bool works_in_place(const Program *program, int u, const Layout *source,
+                           const Layout *target) {
     const Upload *upload = &program->uploads[u];
     const Pass *first = &program->passes[upload->first_pass];
     const Pass *last = first + upload->pass_count - 1;
@@ -169,7 +174,8 @@ static bool works_in_place(const Program *program, int u, const Layout *source, 
     const int64_t *size = program->steps.size;
     return part_footprint(&read, &upload->spectators, size, &starts[0], &rest[0]) &&
            part_footprint(&written, &upload->spectators, size, &starts[1], &rest[1]) &&
-           memcmp(starts[0].extents, starts[1].extents, (size_t)starts->count * sizeof(Extent)) == 0 &&
+           memcmp(starts[0].extents, starts[1].extents, (size_t)starts->count * sizeof(Extent)) ==
+               0 &&
            lattice_pieces_apart(starts, &rest[0], &rest[1]);
 }
 
@@ -189,7 +195,8 @@ static bool choose_homes(const Program *program, const Reach *reaches, Home *hom
             for (Home from = HOME_OUTPUT; t && from < HOMES; from++)
                 if (best[t - 1][from] + cost < best[t][to] &&
                     (!share_memory(&program->problem, from, to) ||
-                     works_in_place(program, t - 1, &layouts[(t - 1) % 2][from], &layouts[t % 2][to]))) {
+                     works_in_place(program, t - 1, &layouts[(t - 1) % 2][from],
+                                    &layouts[t % 2][to]))) {
                     best[t][to] = best[t - 1][from] + cost;
                     came_from[t][to] = from;
                 }
@@ -229,7 +236,8 @@ bool placement_choose(Program *program, Error *error) {
         program->tensors[u].offset = homes[u] == HOME_SECOND_REGION ? second : 0;
         program->uploads[u].in_place = share_memory(&program->problem, homes[u], homes[u + 1]);
     }
-    for (Aside *aside = program->asides; aside < program->asides + program->steps.aside_count; aside++)
+    for (Aside *aside = program->asides; aside < program->asides + program->steps.aside_count;
+         aside++)
         if (aside->global)
             aside->offset = claim(program, 4 * dims_product(&aside->dims, program->steps.size));
     return true;

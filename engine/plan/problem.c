@@ -62,8 +62,8 @@ Problem problem_normalise(const Request *request) {
         .planar = request->planar,
         .unaligned = request->unaligned,
         .destroy_input = request->destroy_input,
-        .shifted =
-            request->inplace && request_start(request, SIDE_INPUT) != request_start(request, SIDE_OUTPUT),
+        .shifted = request->inplace &&
+                   request_start(request, SIDE_INPUT) != request_start(request, SIDE_OUTPUT),
         .orthogonal = request->norm == HONE_NORM_ORTHO,
         .scale = scale_of(request),
     };

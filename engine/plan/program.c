@@ -15,7 +15,8 @@ int64_t layout_pack(Layout *layout, const int64_t *size) {
     return numbers;
 }
 
-void layout_carry(const Layout *layout, const Steps *steps, int stored_at, int at, int64_t *stride) {
+void layout_carry(const Layout *layout, const Steps *steps, int stored_at, int at,
+                  int64_t *stride) {
     memset(stride, 0, (size_t)steps->dim_count * sizeof *stride);
     for (int i = 0; i < layout->dims.count; i++)
         stride[layout->dims.item[i]] = layout->stride[layout->dims.item[i]];
@@ -78,9 +79,11 @@ typedef struct {
 static void follow_step(Program *program, int u, Step *step, Tensor *tensor) {
     if (step->kind == STEP_RADER_IN || step->kind == STEP_CHIRP_IN)
         tensor->convolving = u;
-    step->spans = (step->kind == STEP_RADER_OUT || step->kind == STEP_CHIRP_OUT) && tensor->convolving != u;
+    step->spans =
+        (step->kind == STEP_RADER_OUT || step->kind == STEP_CHIRP_OUT) && tensor->convolving != u;
     if (step->kind == STEP_RADER_IN)
-        program->asides[step->aside] = (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u};
+        program->asides[step->aside] =
+            (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u};
     if (step->kind == STEP_RADER_OUT)
         program->asides[step->aside].global = step->spans;
     step_advance(step, &tensor->live);

@@ -1,9 +1,9 @@
 /* A program is a recipe applied to a problem: steps, grouped into passes, grouped into uploads.
  *
- * A pass loads values, runs one core on them in registers, and stores them. An upload is one kernel:
- * its first pass reads global memory, its last writes it, and the others stay in shared memory. The
- * dims that an upload leaves alone are its spectators. Taken as one long index, they count its
- * lines, and each block takes a few lines with all their other dims: a tile. */
+ * A pass loads values, runs one core on them in registers, and stores them. An upload is one
+ * kernel: its first pass reads global memory, its last writes it, and the others stay in shared
+ * memory. The dims that an upload leaves alone are its spectators. Taken as one long index, they
+ * count its lines, and each block takes a few lines with all their other dims: a tile. */
 #pragma once
 
 #include "engine/plan/limits.h"
@@ -96,7 +96,8 @@ bool tile_fits(const Program *program, const Upload *upload, const Limits *limit
 int64_t tile_shared_bytes(const Program *program, const Upload *upload);
 int64_t tile_blocks(const Upload *upload);
 
-/* The turns that threads take at a pass's butterflies, and how many of them load before any stores. */
+/* The turns that threads take at a pass's butterflies, and how many of them load before any stores.
+ */
 int64_t tile_turns(const Upload *upload, const Pass *pass);
 int64_t tile_group(const Program *program, const Upload *upload, const Pass *pass);
 

@@ -12,7 +12,7 @@ typedef struct {
     UploadRecipe best;
     double cost;
     Random random;
-    double noise; /* by which a seed disturbs the cost model */
+    double noise;   /* by which a seed disturbs the cost model */
     bool stages[2]; /* by Side: staging could help */
 } Geometry;
 
@@ -43,7 +43,8 @@ static void try_threads(Geometry *geometry, const CostModel *model, Upload *uplo
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         for (int i = 0; i < COUNT(turns); i++) {
             int64_t work = model->program->passes[p].line_work * upload->recipe.lines;
-            int64_t threads = integer_round_up(integer_cover(work, turns[i]), wild ? 1 : limits->warp);
+            int64_t threads =
+                integer_round_up(integer_cover(work, turns[i]), wild ? 1 : limits->warp);
             upload->recipe.threads = (int)integer_min(threads, limits->threads);
             if (!tried[upload->recipe.threads])
                 try_geometry(geometry, model, upload, choice);
@@ -54,7 +55,8 @@ static void try_threads(Geometry *geometry, const CostModel *model, Upload *uplo
 static void try_lines(Geometry *geometry, const CostModel *model, Upload upload,
                       const uint32_t *choice, bool wild) {
     /* 1 to 8, and then four steps to each doubling. */
-    for (int lines = 1; lines <= 8192; lines += lines < 8 ? 1 : 1 << (29 - __builtin_clz((unsigned)lines))) {
+    for (int lines = 1; lines <= 8192;
+         lines += lines < 8 ? 1 : 1 << (29 - __builtin_clz((unsigned)lines))) {
         upload.recipe.lines = (int)integer_min(lines, upload.line_count);
         if (tile_shared_bytes(model->program, &upload) > model->limits->shared)
             return;
@@ -70,8 +72,9 @@ static bool staging_helps(const Access *access) {
 }
 
 /* Bit `side` of `staging` stages that side of each upload where it could help. */
-static void try_staging(Geometry *geometries, int staging, const Problem *problem, const Limits *limits,
-                        const Choices *choices, Recipe *recipe, Program *program) {
+static void try_staging(Geometry *geometries, int staging, const Problem *problem,
+                        const Limits *limits, const Choices *choices, Recipe *recipe,
+                        Program *program) {
     bool wanted[MAX_UPLOADS];
     bool any = false;
     for (int u = 0; u < recipe->upload_count; u++) {
@@ -98,7 +101,8 @@ static bool complete_draft(const Problem *problem, const Limits *limits, const C
     bool built = program_build(program, problem, recipe, NULL);
     recipe->upload_count += !built;
     for (int u = 0; u < recipe->upload_count; u++)
-        recipe->uploads[u].twiddles = (int)(choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES] % 2);
+        recipe->uploads[u].twiddles =
+            (int)(choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES] % 2);
     if (!program_build(program, problem, recipe, error))
         return false;
     Geometry geometries[MAX_UPLOADS];
@@ -107,7 +111,8 @@ static bool complete_draft(const Problem *problem, const Limits *limits, const C
         double noise = choices->wild ? 20 : 0.15 * (1 + seed % 6);
         geometries[u] = (Geometry){.cost = HUGE_VAL, .random = {seed}, .noise = seed ? noise : 0};
         for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-            geometries[u].stages[side] = choices->wild || staging_helps(&program->uploads[u].access[side]);
+            geometries[u].stages[side] =
+                choices->wild || staging_helps(&program->uploads[u].access[side]);
     }
     for (int staging = 0; staging < 4; staging++)
         try_staging(geometries, staging, problem, limits, choices, recipe, program);
@@ -147,17 +152,20 @@ int64_t propose_workspace_bound(const Problem *problem, const Limits *limits) {
     bool axes_fit = true;
     for (int i = 0; i < problem->rank; i++) {
         const Axis *axis = &problem->axes[i];
-        double length = (double)problem_length(axis, problem->kind == HONE_C2R ? SIDE_INPUT : SIDE_OUTPUT);
+        double length =
+            (double)problem_length(axis, problem->kind == HONE_C2R ? SIDE_INPUT : SIDE_OUTPUT);
         smooth &= integer_greatest_prime(axis_core(axis).length) <= 13;
         numbers *= length;
         growth = fmax(growth, axis_growth(axis));
         /* A strided axis fits if it does with the lines that fill a sector of memory. */
-        axes_fit &= length * axis_growth(axis) * (i + 1 < problem->rank ? 32.0 / real_bytes : unit) <= room;
+        axes_fit &=
+            length * axis_growth(axis) * (i + 1 < problem->rank ? 32.0 / real_bytes : unit) <= room;
     }
     bool in_output = problem->inplace ? axes_fit : problem->kind == HONE_C2C && smooth;
     if (numbers * growth <= room || (in_output && problem->precision != HONE_F16))
         return 0;
-    int64_t data = integer_max(problem_bytes(problem, SIDE_INPUT), problem_bytes(problem, SIDE_OUTPUT));
+    int64_t data =
+        integer_max(problem_bytes(problem, SIDE_INPUT), problem_bytes(problem, SIDE_OUTPUT));
     data *= problem->precision == HONE_F16 ? 2 : 1;
     return smooth ? data + data / 16 : 4 * data + data / 2;
 }
@@ -204,10 +212,12 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
     Choices trial;
     Recipe candidate;
     for (int number = 0; default_choices(problem, number, &trial); number++) {
-        if (!draft_recipe(problem, limits, &trial, &candidate) || !is_new(&candidate, seen, &seen_count))
+        if (!draft_recipe(problem, limits, &trial, &candidate) ||
+            !is_new(&candidate, seen, &seen_count))
             continue;
         /* The first draft has the fewest uploads, and so the most telling reason to fail. */
-        if (!complete_draft(problem, limits, &trial, &candidate, lowered, seen_count == 1 ? &cause : NULL))
+        if (!complete_draft(problem, limits, &trial, &candidate, lowered,
+                            seen_count == 1 ? &cause : NULL))
             continue;
         double cost = cost_lowered(lowered, limits);
         if (lowered->workspace_bytes > bound) /* a last resort */

@@ -45,7 +45,8 @@ int radices_split(int64_t n, const RadixRules *rules, uint32_t seed, int *radice
     do {
         if (count == most)
             return 0;
-        int radix = pick_radix(n, (int)integer_max(stages - count, 1), rules, seed ? &random : NULL);
+        int radix =
+            pick_radix(n, (int)integer_max(stages - count, 1), rules, seed ? &random : NULL);
         int at = count++;
         for (; at && (seed ? random_chance(&random, 0.5) : radices[at - 1] < radix); at--)
             radices[at] = radices[at - 1];
@@ -81,7 +82,8 @@ int64_t radices_piece(int64_t n, int64_t extra, int64_t room, int64_t later, Ran
         double rest = log(total / (double)divisors[i]);
         double uploads = ceil(rest / log_later - 1e-9);
         double fullness = log((double)divisors[i] / (double)room);
-        double score = 100 * uploads + (uploads ? fabs(fullness - (rest / uploads - log_later)) : 0);
+        double score =
+            100 * uploads + (uploads ? fabs(fullness - (rest / uploads - log_later)) : 0);
         if (random)
             score = (wild ? 0 : score) + 2 * random_unit(random);
         if (score < best_score) {

@@ -290,7 +290,8 @@ void recipe_describe(const Recipe *recipe, Text *text) {
     for (int group = 0; group < GROUPS; group++)
         for (int i = 0; i < read_int(recipe, groups[group].count_at); i++) {
             text_print(text, "%s%s %d:", group || i ? " | " : "", groups[group].item_name, i);
-            describe_knobs(groups[group].knobs, (const char *)recipe + item_at(group, i), " ", text);
+            describe_knobs(groups[group].knobs, (const char *)recipe + item_at(group, i), " ",
+                           text);
         }
     describe_knobs(recipe_knobs, recipe, " | ", text);
 }

@@ -95,7 +95,8 @@ Lattice request_lattice(const Request *request, Side side) {
 }
 
 int64_t request_start(const Request *request, Side side) {
-    return request_layout(request, side)->offset * kind_element_numbers(request->kind, request->planar, side);
+    return request_layout(request, side)->offset *
+           kind_element_numbers(request->kind, request->planar, side);
 }
 
 int request_planes(const Request *request, Side side) {
@@ -107,7 +108,8 @@ static int64_t side_numbers(const Request *request, Side side, bool rounded) {
     int64_t elements = lattice_span(&lattice);
     for (int i = 0; rounded && i < lattice.count; i++)
         elements = integer_max(elements, lattice.extents[i].size * lattice.extents[i].stride);
-    return request_start(request, side) + elements * kind_element_numbers(request->kind, request->planar, side);
+    return request_start(request, side) +
+           elements * kind_element_numbers(request->kind, request->planar, side);
 }
 
 int64_t request_numbers(const Request *request, Side side, bool rounded) {
@@ -130,8 +132,9 @@ static bool complete_shape(Request *request, Error *error) {
     int64_t elements = request->batch;
     for (int axis = 0; axis < request->rank; axis++) {
         if (request->length[axis] < 1)
-            return FAIL(error, HONE_INVALID, "a length must be at least 1, but axis %d has %" PRId64,
-                        axis, request->length[axis]);
+            return FAIL(error, HONE_INVALID,
+                        "a length must be at least 1, but axis %d has %" PRId64, axis,
+                        request->length[axis]);
         elements = integer_capped_product(elements, request->length[axis]);
     }
     if (elements > REQUEST_MAX_ELEMENTS)
@@ -142,7 +145,8 @@ static bool complete_shape(Request *request, Error *error) {
 static bool complete_kinds(Request *request, Error *error) {
     if ((unsigned)request->kind > HONE_PER_AXIS || (unsigned)request->precision > HONE_F16 ||
         (unsigned)request->norm > HONE_NORM_ORTHO)
-        return FAIL(error, HONE_INVALID, "the kind, precision or norm is none of its enum's values");
+        return FAIL(error, HONE_INVALID,
+                    "the kind, precision or norm is none of its enum's values");
     for (int axis = 0; axis < request->rank; axis++) {
         hone_kind *kind = &request->axis_kind[axis];
         if (!request_transforms(request, axis))

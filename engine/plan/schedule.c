@@ -1,7 +1,8 @@
 /* Steps on different axes act on different dims, so their order is free where both are linear over
- * the complex numbers. Within its upload, a split moves as early and a merge as late as it can: a tile
- * then holds only the digits that it transforms, and passes stay in place. The split of an axis with
- * several uploads moves into the first upload of all, which can permute its digits on the way. */
+ * the complex numbers. Within its upload, a split moves as early and a merge as late as it can: a
+ * tile then holds only the digits that it transforms, and passes stay in place. The split of an
+ * axis with several uploads moves into the first upload of all, which can permute its digits on the
+ * way. */
 #include "engine/plan/axis.h"
 #include "engine/plan/program.h"
 
@@ -63,8 +64,10 @@ static bool place_upload(Schedule *schedule, const UploadRecipe *recipe, Error *
         place_copy(schedule);
     for (int i = 0; i < recipe->stage_count; i++) {
         if (!may_advance(schedule, recipe->stages[i]))
-            return FAIL(error, HONE_INVALID, "a stage of axis %d is out of order", recipe->stages[i]);
-        place_stage(schedule, recipe->stages[i], i + 1 < recipe->stage_count || recipe->stage_output);
+            return FAIL(error, HONE_INVALID, "a stage of axis %d is out of order",
+                        recipe->stages[i]);
+        place_stage(schedule, recipe->stages[i],
+                    i + 1 < recipe->stage_count || recipe->stage_output);
     }
     if (recipe->stage_output)
         place_copy(schedule);
@@ -88,11 +91,15 @@ static void drift(Program *program, int from, int direction, bool freely) {
     const Upload *upload = program->uploads;
     while (step->stage >= upload->first_pass + upload->pass_count)
         upload++;
-    int outside = freely ? -1 : direction < 0 ? upload->first_pass - 1 : upload->first_pass + upload->pass_count;
+    int outside = freely          ? -1
+                  : direction < 0 ? upload->first_pass - 1
+                                  : upload->first_pass + upload->pass_count;
     Dim whole = direction < 0 ? step->takes.item[0] : step->gives.item[0];
     int to = from;
     for (int at = from + direction;
-         at >= 0 && at < steps->count && steps->item[at].stage != outside && !step_touches(&steps->item[at], whole); at += direction)
+         at >= 0 && at < steps->count && steps->item[at].stage != outside &&
+         !step_touches(&steps->item[at], whole);
+         at += direction)
         if (has_room(steps, at, direction))
             to = at;
     step->stage = steps->item[to].stage;

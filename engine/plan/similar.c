@@ -12,7 +12,9 @@ static Problem opposite_of(const Problem *problem) {
     opposite.inverse = problem->kind == HONE_C2C && !problem->inverse;
     for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
         Axis *axis = i < problem->rank ? &opposite.axes[i] : &opposite.loops[i - problem->rank];
-        *axis = (Axis){kind_inverse(axis->kind), axis->length, {axis->stride[SIDE_OUTPUT], axis->stride[SIDE_INPUT]}};
+        *axis = (Axis){kind_inverse(axis->kind),
+                       axis->length,
+                       {axis->stride[SIDE_OUTPUT], axis->stride[SIDE_INPUT]}};
     }
     return opposite;
 }
@@ -43,19 +45,23 @@ static double stride_distance(const Axis *a, const Axis *b) {
 }
 
 static double layout_distance(const Problem *a, const Problem *b) {
-    if (a->kind != b->kind || a->rank != b->rank || a->precision != b->precision || a->planar != b->planar ||
+    if (a->kind != b->kind || a->rank != b->rank || a->precision != b->precision ||
+        a->planar != b->planar ||
         (a->loop_rank != b->loop_rank && a->loop_rank + b->loop_rank != 1))
         return HUGE_VAL;
     double distance = fabs(log2((double)batch_of(a) / (double)batch_of(b)));
     if (distance > 3)
         return HUGE_VAL;
-    distance += 0.05 * ((a->inverse != b->inverse) + (a->inplace != b->inplace) + (a->unaligned != b->unaligned) +
-                        (a->destroy_input != b->destroy_input));
+    distance += 0.05 * ((a->inverse != b->inverse) + (a->inplace != b->inplace) +
+                        (a->unaligned != b->unaligned) + (a->destroy_input != b->destroy_input));
     for (int i = 0; i < a->rank; i++)
         distance += a->axes[i].kind == b->axes[i].kind && a->axes[i].length == b->axes[i].length
-                        ? stride_distance(&a->axes[i], &b->axes[i]) : HUGE_VAL;
+                        ? stride_distance(&a->axes[i], &b->axes[i])
+                        : HUGE_VAL;
     for (int i = 0; i < a->loop_rank && i < b->loop_rank; i++)
-        distance += !i || a->loops[i].length == b->loops[i].length ? stride_distance(&a->loops[i], &b->loops[i]) : HUGE_VAL;
+        distance += !i || a->loops[i].length == b->loops[i].length
+                        ? stride_distance(&a->loops[i], &b->loops[i])
+                        : HUGE_VAL;
     return distance;
 }
 
@@ -67,7 +73,8 @@ double similar_distance(const Problem *problem, const Problem *other) {
 /* Adds or removes the stage that follows an axis's first `head` stages. */
 static bool change_untangling(Recipe *recipe, int axis, int head, bool add) {
     int wanted = add ? head : head + 1;
-    for (UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count; upload++)
+    for (UploadRecipe *upload = recipe->uploads; upload < recipe->uploads + recipe->upload_count;
+         upload++)
         for (int i = 0; i < upload->stage_count; i++) {
             if (upload->stages[i] != axis || --wanted)
                 continue;
@@ -84,7 +91,8 @@ static bool change_untangling(Recipe *recipe, int axis, int head, bool add) {
 static bool change_all_untangling(const Problem *problem, Recipe *recipe, bool add) {
     for (int axis = 0; axis < problem->rank; axis++) {
         const AxisRecipe *factors = &recipe->axes[axis];
-        if (axis_untangles(&problem->axes[axis], factors) && !change_untangling(recipe, axis, axis_head_stages(factors), add))
+        if (axis_untangles(&problem->axes[axis], factors) &&
+            !change_untangling(recipe, axis, axis_head_stages(factors), add))
             return false;
     }
     return true;

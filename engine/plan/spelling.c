@@ -56,7 +56,8 @@ static int parse_list(const char *what, char *text, const char *separator, int l
     while (text) {
         if (count == HONE_MAX_RANK)
             return FAIL(error, HONE_INVALID, "at most %d axes are allowed", HONE_MAX_RANK);
-        if (!parse_number(what, text_trim(strsep(&text, separator)), least, &values[count++], error))
+        if (!parse_number(what, text_trim(strsep(&text, separator)), least, &values[count++],
+                          error))
             return 0;
     }
     return count;
@@ -138,7 +139,8 @@ static bool parse_kinds(char *text, Request *request, Error *error) {
             return FAIL(error, HONE_INVALID,
                         "unknown kind '%s': use c2c, r2c, c2r, dct1 to dct4 or dst1 to dst4", word);
         listed[count] = (hone_kind)kind;
-        text_extend(inverse, sizeof inverse, "%s%s", count ? "x" : "", kinds[kind_inverse(listed[count])]);
+        text_extend(inverse, sizeof inverse, "%s%s", count ? "x" : "",
+                    kinds[kind_inverse(listed[count])]);
     }
     if (request->inverse && listed[0] != HONE_C2C)
         return FAIL(error, HONE_INVALID, "inverse applies to c2c alone; this kind's inverse is %s",
@@ -158,12 +160,13 @@ static bool parse_parts(char *rest, Request *request, Error *error) {
     char *kind = strsep(&rest, ":");
     char *shape = strsep(&rest, ":");
     if (!shape)
-        return FAIL(error, HONE_INVALID, "expected KIND:SHAPE[:FIELD]..., such as c2c:64x64:batch=8");
+        return FAIL(error, HONE_INVALID,
+                    "expected KIND:SHAPE[:FIELD]..., such as c2c:64x64:batch=8");
     *request = (Request){0};
     request->rank = parse_list("a length", shape, "x", 1, request->length, error);
     Request complete;
-    return request->rank && parse_fields(rest, request, error) && parse_kinds(kind, request, error) &&
-           request_complete(request, &complete, error);
+    return request->rank && parse_fields(rest, request, error) &&
+           parse_kinds(kind, request, error) && request_complete(request, &complete, error);
 }
 
 bool spelling_parse_given(const char *text, Request *request, Error *error) {

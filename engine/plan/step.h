@@ -2,9 +2,9 @@
  *
  * Data is a tensor over named dimensions ("dims"). A step takes some dims and gives others, and
  * leaves the rest alone. A pull step defines its result as a function of an index, by reading its
- * operand anywhere. A push step sends each value of its operand to its places in the result. Between
- * them stands a core: a butterfly or a copy. Only the tensors between a push and the next pull are
- * ever stored, so the steps do not know where uploads begin and end. */
+ * operand anywhere. A push step sends each value of its operand to its places in the result.
+ * Between them stands a core: a butterfly or a copy. Only the tensors between a push and the next
+ * pull are ever stored, so the steps do not know where uploads begin and end. */
 #pragma once
 
 #include <stdbool.h>
@@ -56,10 +56,10 @@ typedef enum {
     STEP_MERGE,     /* weighted digits into one dim */
     STEP_CHIRP_OUT, /* crops and multiplies by the chirp */
     STEP_RADER_OUT,
-    STEP_UNPAIR, /* x[2j] = Re z[j], x[2j + 1] = Im z[j] */
-    STEP_ZIP,    /* a dim of pairs and a dim of two into one dim */
-    STEP_FOLD,   /* part of a spectrum into the half spectrum */
-    STEP_REAL,   /* drops imaginary parts */
+    STEP_UNPAIR,  /* x[2j] = Re z[j], x[2j + 1] = Im z[j] */
+    STEP_ZIP,     /* a dim of pairs and a dim of two into one dim */
+    STEP_FOLD,    /* part of a spectrum into the half spectrum */
+    STEP_REAL,    /* drops imaginary parts */
     STEP_SQUEEZE, /* the half spectrum of n reals into n reals, without its zero parts */
     STEP_TRIG_OUT
 } StepKind;
@@ -80,9 +80,9 @@ typedef struct {
     int variant;                 /* a hone_kind for cosine and sine steps; an Algorithm */
     int aside;                   /* Rader: which store holds value 0 */
     bool keeps_order; /* of a split: its digits keep these weights when they are stored */
-    bool spans; /* of a convolution's last step: its first is in another upload */
+    bool spans;       /* of a convolution's last step: its first is in another upload */
     int axis;
-    int stage;        /* within its axis at first, and then the number of its pass */
+    int stage;     /* within its axis at first, and then the number of its pass */
     bool yielding; /* another complex axis may advance after this stage */
 } Step;
 

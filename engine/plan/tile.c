@@ -42,7 +42,8 @@ static void measure_run(const Program *program, const Upload *upload, const Dims
             continue;
         }
         const Dims *spectators = &upload->spectators;
-        for (int s = 0; s < spectators->count && stride[spectators->item[s]] <= *run * *lines * step; s++)
+        for (int s = 0;
+             s < spectators->count && stride[spectators->item[s]] <= *run * *lines * step; s++)
             *lines *= size[spectators->item[s]];
         return;
     }
@@ -66,7 +67,8 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     int64_t step = tensor->real || (user && problem->planar) ? 1 : 2;
     int64_t thread_step = tensor->real && stride[*pass->work.item] == 2 ? 2 : step;
     int64_t tile_step = tensor->real && stride[*all.item] == 2 ? 2 : step;
-    measure_run(program, upload, &pass->work, stride, thread_step, &access.thread_run, &access.thread_lines);
+    measure_run(program, upload, &pass->work, stride, thread_step, &access.thread_run,
+                &access.thread_lines);
     measure_run(program, upload, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
     access.thread_run *= thread_step * bytes;
     access.tile_run *= tile_step * bytes;
@@ -97,8 +99,8 @@ static void shape_passes(Program *program, int u, const int64_t *input_stride) {
         pass->result = in_tile(upload, &pass->result, copies_in ? input_stride : stride);
         pass->held = p && !stays_in_place(steps, pass);
         int64_t elements = dims_product(&pass->result, steps->size);
-        upload->line_numbers = integer_max(upload->line_numbers,
-                                           integer_capped_product(elements, pass->real_result ? 1 : 2));
+        upload->line_numbers = integer_max(
+            upload->line_numbers, integer_capped_product(elements, pass->real_result ? 1 : 2));
     }
 }
 
@@ -111,7 +113,8 @@ void tile_shape(Program *program, int u) {
     strides_at(program, u, SIDE_INPUT, ends[0]->core, stride[SIDE_INPUT]);
     strides_at(program, u, SIDE_OUTPUT, ends[1]->push, stride[SIDE_OUTPUT]);
     /* Lines follow the side on which they lie closer together. */
-    Side closer = stride[SIDE_OUTPUT][DIM_LINE] < stride[SIDE_INPUT][DIM_LINE] / 4 ? SIDE_OUTPUT : SIDE_INPUT;
+    Side closer =
+        stride[SIDE_OUTPUT][DIM_LINE] < stride[SIDE_INPUT][DIM_LINE] / 4 ? SIDE_OUTPUT : SIDE_INPUT;
     dims_sort(&upload->spectators, stride[closer]);
     upload->line_count = dims_product(&upload->spectators, steps->size);
     shape_passes(program, u, stride[SIDE_INPUT]);
@@ -127,7 +130,8 @@ void tile_shape(Program *program, int u) {
 
 int64_t tile_shared_bytes(const Program *program, const Upload *upload) {
     int64_t line = integer_round_up(upload->line_numbers, 2) + upload->aside_numbers;
-    return integer_capped_product(line, (int64_t)upload->recipe.lines * problem_real_bytes(&program->problem));
+    return integer_capped_product(line, (int64_t)upload->recipe.lines *
+                                            problem_real_bytes(&program->problem));
 }
 
 int64_t tile_blocks(const Upload *upload) {
@@ -142,8 +146,10 @@ int64_t tile_group(const Program *program, const Upload *upload, const Pass *pas
     /* Bytes in flight for each thread, from global and from shared memory. They may take half of
      * its registers. */
     int64_t flight = pass == &program->passes[upload->first_pass] ? 256 : 64;
-    flight = integer_min(flight, (128 << 10) / (upload->recipe.threads * integer_max(upload->recipe.resident, 1)));
-    int64_t group = integer_max(1, flight / (2L * problem_real_bytes(&program->problem) * pass->radix));
+    flight = integer_min(
+        flight, (128 << 10) / (upload->recipe.threads * integer_max(upload->recipe.resident, 1)));
+    int64_t group =
+        integer_max(1, flight / (2L * problem_real_bytes(&program->problem) * pass->radix));
     return pass->held ? tile_turns(upload, pass) : integer_min(group, tile_turns(upload, pass));
 }
 
@@ -152,7 +158,8 @@ bool tile_fits(const Program *program, const Upload *upload, const Limits *limit
     if (recipe->threads > limits->threads)
         return FAIL(error, HONE_INVALID, "%d threads are more than a block has", recipe->threads);
     if (tile_shared_bytes(program, upload) > limits->shared)
-        return FAIL(error, HONE_INVALID, "a tile needs %" PRId64 " bytes of shared memory, and a block has %d",
+        return FAIL(error, HONE_INVALID,
+                    "a tile needs %" PRId64 " bytes of shared memory, and a block has %d",
                     tile_shared_bytes(program, upload), limits->shared);
     if (tile_blocks(upload) > integer_min(limits->blocks, limits->launch_threads / recipe->threads))
         return FAIL(error, HONE_INVALID, "an upload has more blocks than a launch can take");

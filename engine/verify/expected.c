@@ -9,7 +9,8 @@
 
 enum { MAX_BINS = 32 };
 
-/* By Effort: an item is computed whole up to the first size, and items are added up to the second. */
+/* By Effort: an item is computed whole up to the first size, and items are added up to the second.
+ */
 static const int64_t whole_points[] = {1 << 16, 1 << 20};
 static const int64_t sampled_points[] = {1 << 15, 1 << 18};
 
@@ -19,7 +20,8 @@ static Lattice lattice_of(const Request *request, Side side, bool transformed) {
     Lattice lattice = {0};
     for (int axis = request->rank; axis-- > 0;)
         if (request_transforms(request, axis) == transformed)
-            lattice_add(&lattice, request_length(request, side, axis), layout->stride[axis] * numbers);
+            lattice_add(&lattice, request_length(request, side, axis),
+                        layout->stride[axis] * numbers);
     if (!transformed)
         lattice_add(&lattice, request->batch, layout->distance * numbers);
     return lattice;
@@ -36,7 +38,8 @@ Lattice expected_elements(const Request *request, Side side) {
 static Exact load_element(const Request *request, Side side, HostSide host, int64_t at) {
     Exact value = {(long double)number_load(host.numbers, request->precision, at), 0};
     if (!kind_is_real(request->kind, side))
-        value.im = (long double)number_load(host.numbers, request->precision, at + (request->planar ? host.plane : 1));
+        value.im = (long double)number_load(host.numbers, request->precision,
+                                            at + (request->planar ? host.plane : 1));
     return value;
 }
 
@@ -91,9 +94,11 @@ static void read_line(const void *context, int64_t first, int64_t count, double 
     HostSide input = line->job->input;
     bool real = kind_is_real(request->kind, SIDE_INPUT);
     int64_t imaginary = request->planar ? input.plane : 1;
-    for (int64_t j = 0, at = line->start + first * line->stride; j < count; j++, at += line->stride) {
+    for (int64_t j = 0, at = line->start + first * line->stride; j < count;
+         j++, at += line->stride) {
         pairs[2 * j] = number_load(input.numbers, request->precision, at);
-        pairs[2 * j + 1] = real ? 0 : number_load(input.numbers, request->precision, at + imaginary);
+        pairs[2 * j + 1] =
+            real ? 0 : number_load(input.numbers, request->precision, at + imaginary);
     }
 }
 
@@ -104,8 +109,10 @@ static void gather(void *context, int64_t first, int64_t end) {
         int64_t bin = 0;
         Line line = {job, address_of(job, SIDE_INPUT, i, &bin), 0};
         if (job->sampled >= 0)
-            line.stride = request->input.stride[job->sampled] * kind_element_numbers(request->kind, request->planar, SIDE_INPUT);
-        job->data[i] = job->sampled < 0 ? load_element(request, SIDE_INPUT, job->input, line.start) : reference_bin(&job->reference, bin, read_line, &line);
+            line.stride = request->input.stride[job->sampled] *
+                          kind_element_numbers(request->kind, request->planar, SIDE_INPUT);
+        job->data[i] = job->sampled < 0 ? load_element(request, SIDE_INPUT, job->input, line.start)
+                                        : reference_bin(&job->reference, bin, read_line, &line);
     }
 }
 
@@ -130,7 +137,8 @@ static bool transform_axis(Job *job, int axis, int threads, Error *error) {
     int64_t lines = size_of(job) / job->length[axis];
     job->length[axis] = request_length(job->request, SIDE_OUTPUT, axis);
     job->next = calloc((size_t)size_of(job), sizeof(Exact));
-    bool ok = (job->next || FAIL_MEMORY(error)) && reference_start(&job->reference, job->request, axis, error) &&
+    bool ok = (job->next || FAIL_MEMORY(error)) &&
+              reference_start(&job->reference, job->request, axis, error) &&
               reference_prepare(&job->reference, error);
     if (ok)
         parallel_for(threads, lines, transform_lines, job);
@@ -161,15 +169,18 @@ static void choose_bins(Job *job, Random *random) {
     int64_t points = request_points(request);
     job->sampled = -1;
     for (int axis = 0; axis < request->rank; axis++) {
-        job->length[axis] = request_transforms(request, axis) ? request_length(request, SIDE_INPUT, axis) : 1;
-        if (points > whole_points[job->effort] && (job->sampled < 0 || job->length[axis] >= job->length[job->sampled]))
+        job->length[axis] =
+            request_transforms(request, axis) ? request_length(request, SIDE_INPUT, axis) : 1;
+        if (points > whole_points[job->effort] &&
+            (job->sampled < 0 || job->length[axis] >= job->length[job->sampled]))
             job->sampled = axis;
     }
     if (job->sampled < 0)
         return;
     /* Each bin costs a pass over the item, and gives as many values as the other axes have. */
     int64_t others = points / request->length[job->sampled];
-    int64_t bins = integer_min(integer_max(MAX_BINS / others, 2), points > INT64_C(1) << 27 ? 16 : MAX_BINS);
+    int64_t bins =
+        integer_min(integer_max(MAX_BINS / others, 2), points > INT64_C(1) << 27 ? 16 : MAX_BINS);
     job->length[job->sampled] = bins;
     for (int i = 0; i < bins; i++)
         job->bins[i] = random_below(random, request_length(request, SIDE_OUTPUT, job->sampled));
@@ -182,7 +193,8 @@ static int64_t most_items(const Request *request, Effort effort) {
 
 bool expected_is_whole(const Request *request) {
     Lattice items = expected_items(request, SIDE_INPUT);
-    return request_points(request) <= whole_points[EFFORT_THOROUGH] && lattice_size(&items) <= most_items(request, EFFORT_THOROUGH);
+    return request_points(request) <= whole_points[EFFORT_THOROUGH] &&
+           lattice_size(&items) <= most_items(request, EFFORT_THOROUGH);
 }
 
 static bool choose_items(Job *job, int64_t available, Random *random, Error *error) {
@@ -192,16 +204,25 @@ static bool choose_items(Job *job, int64_t available, Random *random, Error *err
         return FAIL_MEMORY(error);
     /* One from each of as many equal ranges. */
     for (int64_t i = 1, range = available / job->item_count; i < job->item_count; i++)
-        job->items[i] = i + 1 == job->item_count ? available - 1 : i * range + random_below(random, range);
+        job->items[i] =
+            i + 1 == job->item_count ? available - 1 : i * range + random_below(random, range);
     return true;
 }
 
-bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope, Random *random, Error *error) {
-    Job job = {.request = request, .effort = scope.effort, .input = input,
-               .starts = {expected_items(request, SIDE_INPUT), expected_items(request, SIDE_OUTPUT)}};
+bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope,
+                      Random *random, Error *error) {
+    Job job = {
+        .request = request,
+        .effort = scope.effort,
+        .input = input,
+        .starts = {expected_items(request, SIDE_INPUT), expected_items(request, SIDE_OUTPUT)}};
     *expected = (Expected){0};
     choose_bins(&job, random);
-    bool ok = choose_items(&job, integer_min(scope.items ? scope.items : INT64_MAX, lattice_size(job.starts)), random, error) && transform(&job, scope.threads, error);
+    bool ok =
+        choose_items(&job,
+                     integer_min(scope.items ? scope.items : INT64_MAX, lattice_size(job.starts)),
+                     random, error) &&
+        transform(&job, scope.threads, error);
     expected->items = ok ? calloc((size_t)size_of(&job), sizeof *expected->items) : NULL;
     if (expected->items) {
         expected->count = size_of(&job);
@@ -222,11 +243,13 @@ void expected_free(Expected *expected) {
     *expected = (Expected){0};
 }
 
-void expected_compare(const Expected *expected, const Request *request, HostSide output, Tally *tally) {
+void expected_compare(const Expected *expected, const Request *request, HostSide output,
+                      Tally *tally) {
     for (int64_t i = 0; i < expected->count; i++) {
         Exact want = expected->items[i].value;
         Exact got = load_element(request, SIDE_OUTPUT, output, expected->items[i].at);
-        long double error = (got.re - want.re) * (got.re - want.re) + (got.im - want.im) * (got.im - want.im);
+        long double error =
+            (got.re - want.re) * (got.re - want.re) + (got.im - want.im) * (got.im - want.im);
         long double value = want.re * want.re + want.im * want.im;
         tally->error_squares += error; /* a NaN shows here */
         tally->value_squares += value;
@@ -243,13 +266,17 @@ Accuracy accuracy_of(const Tally *tally) {
 
 Accuracy accuracy_limit(const Request *request) {
     double points = (double)request_points(request);
-    const double max[] = {[HONE_F32] = 2e-6 + 5e-7 * log10(points), [HONE_F64] = 5e-15 + 5e-16 * log10(points), [HONE_F16] = 2e-3};
-    return (Accuracy){2.5 * number_roundoff(request->precision) * sqrt(log2(2 * points)), max[request->precision]};
+    const double max[] = {[HONE_F32] = 2e-6 + 5e-7 * log10(points),
+                          [HONE_F64] = 5e-15 + 5e-16 * log10(points),
+                          [HONE_F16] = 2e-3};
+    return (Accuracy){2.5 * number_roundoff(request->precision) * sqrt(log2(2 * points)),
+                      max[request->precision]};
 }
 
 bool accuracy_check(Accuracy accuracy, const Request *request, Error *error) {
     Accuracy limit = accuracy_limit(request);
     return (accuracy.l2 <= limit.l2 && accuracy.max <= limit.max) ||
-           FAIL(error, HONE_WRONG_RESULT, "wrong values: L2 error %.3g (limit %.3g), largest error %.3g (limit %.3g)",
+           FAIL(error, HONE_WRONG_RESULT,
+                "wrong values: L2 error %.3g (limit %.3g), largest error %.3g (limit %.3g)",
                 accuracy.l2, limit.l2, accuracy.max, limit.max);
 }

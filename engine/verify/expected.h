@@ -40,7 +40,8 @@ typedef struct {
 bool expected_is_whole(const Request *request);
 
 /* `expected` must be freed whatever the result. */
-bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope, Random *random, Error *error);
+bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope,
+                      Random *random, Error *error);
 void expected_free(Expected *expected);
 
 /* Starts as {0}, and may gather several results. */
@@ -50,7 +51,8 @@ typedef struct {
     int64_t numbers;
 } Tally;
 
-void expected_compare(const Expected *expected, const Request *request, HostSide output, Tally *tally);
+void expected_compare(const Expected *expected, const Request *request, HostSide output,
+                      Tally *tally);
 
 /* Relative errors: in the L2 norm, and the largest error over the largest value. */
 typedef struct {

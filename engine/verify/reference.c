@@ -36,7 +36,8 @@ static bool is_sine(hone_kind kind) {
 static bool is_mirror(const Reference *reference, int shift, int64_t index) {
     hone_kind kind = reference->kind;
     bool last = kind == HONE_DCT1 || (shift == 2 && kind != HONE_DST1);
-    return kind_is_trigonometric(kind) && ((!shift && !index) || (last && index == reference->n - 1));
+    return kind_is_trigonometric(kind) &&
+           ((!shift && !index) || (last && index == reference->n - 1));
 }
 
 static long double input_weight(const Reference *reference, int64_t j) {
@@ -64,7 +65,10 @@ bool reference_start(Reference *reference, const Request *request, int axis, Err
         [HONE_DST2] = {1, 2}, [HONE_DST3] = {2, 1}, [HONE_DST4] = {1, 1}};
     hone_kind kind = request->axis_kind[axis];
     int64_t n = request->length[axis];
-    int64_t period = !kind_is_trigonometric(kind) ? n : kind == HONE_DCT1 ? 2 * n - 2 : kind == HONE_DST1 ? 2 * n + 2 : 2 * n;
+    int64_t period = !kind_is_trigonometric(kind) ? n
+                     : kind == HONE_DCT1          ? 2 * n - 2
+                     : kind == HONE_DST1          ? 2 * n + 2
+                                                  : 2 * n;
     const long double scales[] = {1, 1 / (long double)period, 1 / sqrtl((long double)period)};
     *reference = (Reference){
         .kind = kind,
@@ -129,18 +133,21 @@ static void fill_roots(Exact *roots, int64_t span) {
     enum { FINE = 512 };
     Exact *top = roots + span / 2;
     for (int64_t i = 0; i < span / 2; i++)
-        top[i] = i < FINE || i % FINE == 0 ? unit(i, span) : times(top[i - i % FINE], top[i % FINE]);
+        top[i] =
+            i < FINE || i % FINE == 0 ? unit(i, span) : times(top[i - i % FINE], top[i % FINE]);
     for (int64_t i = span / 2; i-- > 1;)
         roots[i] = roots[2 * i];
 }
 
-/* (2j + a)(2k + b) = 2j (j + b) + (2k^2 + a (2k + b)) - 2 (k - j)^2, so the sum is a convolution. */
+/* (2j + a)(2k + b) = 2j (j + b) + (2k^2 + a (2k + b)) - 2 (k - j)^2, so the sum is a convolution.
+ */
 bool reference_prepare(Reference *reference, Error *error) {
     int64_t span = 1;
     while (span < reference->inputs + reference->outputs - 1)
         span *= 2;
     reference->span = span;
-    reference->roots = calloc((size_t)(2 * span + reference->inputs + reference->outputs), sizeof(Exact));
+    reference->roots =
+        calloc((size_t)(2 * span + reference->inputs + reference->outputs), sizeof(Exact));
     if (!reference->roots)
         return FAIL_MEMORY(error);
     reference->chirp = reference->roots + span;
@@ -148,9 +155,11 @@ bool reference_prepare(Reference *reference, Error *error) {
     reference->after = reference->before + reference->inputs;
     fill_roots(reference->roots, span);
     for (int64_t j = 0; j < reference->inputs; j++)
-        reference->before[j] = scaled(root(reference, 2 * j, j + reference->b), input_weight(reference, j));
+        reference->before[j] =
+            scaled(root(reference, 2 * j, j + reference->b), input_weight(reference, j));
     for (int64_t k = 0; k < reference->outputs; k++) {
-        Exact w = times(root(reference, 2 * k, k + reference->a), root(reference, reference->a, reference->b));
+        Exact w = times(root(reference, 2 * k, k + reference->a),
+                        root(reference, reference->a, reference->b));
         reference->after[k] = scaled(w, output_weight(reference, k) / (long double)span);
     }
     for (int64_t d = 1 - reference->inputs; d < reference->outputs; d++)
@@ -178,7 +187,8 @@ typedef struct {
     double pairs[2 * BLOCK];
 } Within;
 
-static Exact sum_block(const Reference *reference, const Within *within, const double *x, int64_t count) {
+static Exact sum_block(const Reference *reference, const Within *within, const double *x,
+                       int64_t count) {
     Exact sum = {0, 0};
     double re = 0;
     double im = 0;
@@ -187,7 +197,8 @@ static Exact sum_block(const Reference *reference, const Within *within, const d
         im += x[j] * within->pairs[j + 1] + x[j + 1] * within->pairs[j];
     }
     for (int64_t j = 0; j < count && !reference->coarse_input; j++)
-        sum = plus(sum, times((Exact){(long double)x[2 * j], (long double)x[2 * j + 1]}, within->exact[j]));
+        sum = plus(sum, times((Exact){(long double)x[2 * j], (long double)x[2 * j + 1]},
+                              within->exact[j]));
     return plus(sum, (Exact){(long double)re, (long double)im});
 }
 
@@ -206,16 +217,19 @@ Exact reference_bin(const Reference *reference, int64_t k, Read *read, const voi
     Exact total = {0, 0};
     for (int64_t start = 1; start < last; start += BLOCK * block) {
         Exact part = {0, 0};
-        for (int64_t first = start; first < integer_min(start + BLOCK * block, last); first += block) {
+        for (int64_t first = start; first < integer_min(start + BLOCK * block, last);
+             first += block) {
             int64_t count = integer_min(block, last - first);
             read(context, first, count, x);
-            part = plus(part, times(sum_block(reference, &within, x, count), root(reference, 2 * first + reference->a, frequency)));
+            part = plus(part, times(sum_block(reference, &within, x, count),
+                                    root(reference, 2 * first + reference->a, frequency)));
         }
         total = plus(total, scaled(part, input_weight(reference, 1)));
     }
     for (int64_t j = 0; j <= last; j += integer_max(last, 1)) {
         read(context, j, 1, x);
-        Exact end = scaled((Exact){(long double)x[0], (long double)x[1]}, input_weight(reference, j));
+        Exact end =
+            scaled((Exact){(long double)x[0], (long double)x[1]}, input_weight(reference, j));
         total = plus(total, times(end, root(reference, 2 * j + reference->a, frequency)));
     }
     return wanted_part(reference, scaled(total, output_weight(reference, k)));

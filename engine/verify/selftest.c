@@ -17,12 +17,14 @@ static int64_t shorten(Executable *executable, const Program *program, int64_t i
         int64_t item_lines = upload->line_count / batch;
         if (upload->spectators.item[upload->spectators.count - 1] == batch_dim)
             launch->blocks = integer_cover(items * item_lines, upload->recipe.lines);
-        touched = integer_max(touched, integer_cover(launch->blocks * upload->recipe.lines, item_lines));
+        touched =
+            integer_max(touched, integer_cover(launch->blocks * upload->recipe.lines, item_lines));
     }
     return integer_min(touched, batch);
 }
 
-static bool test_part(const Executable *whole, const Lowered *lowered, int part, const Request *asked, Error *error) {
+static bool test_part(const Executable *whole, const Lowered *lowered, int part,
+                      const Request *asked, Error *error) {
     const Program *program = &lowered->parts[part].program;
     Executable executable = *whole;
     executable.parts[0] = whole->parts[part];
@@ -31,23 +33,28 @@ static bool test_part(const Executable *whole, const Lowered *lowered, int part,
     Lattice elements = expected_elements(&request, SIDE_OUTPUT);
     Lattice all = expected_items(&request, SIDE_OUTPUT);
     int64_t inner_items = lattice_size(&all) / request.batch;
-    int64_t items = integer_min(request.batch, integer_cover(WANTED_POINTS, lattice_size(&elements) * inner_items));
+    int64_t items = integer_min(
+        request.batch, integer_cover(WANTED_POINTS, lattice_size(&elements) * inner_items));
     request.batch = shorten(&executable, program, items);
     request.norm = asked->norm;
     /* The normal form has no place for offsets, or for the scale of axes of length 1. */
     request.input.offset = asked->input.offset;
     request.output.offset = asked->output.offset;
-    long double gain = (long double)lowered->problem.scale / (long double)problem_normalise(&request).scale;
+    long double gain =
+        (long double)lowered->problem.scale / (long double)problem_normalise(&request).scale;
 
     Trial trial;
     Random random = {1};
     Tally tally = {0};
-    bool ok = trial_open(&trial, whole->device, &request, (Scope){EFFORT_QUICK, 1, items * inner_items}, error);
+    bool ok = trial_open(&trial, whole->device, &request,
+                         (Scope){EFFORT_QUICK, 1, items * inner_items}, error);
     for (int turn = 0; ok && turn < 64 && tally.numbers < WANTED_POINTS; turn++) {
         ok = trial_draw(&trial, &random, error);
-        for (ExpectedValue *item = trial.expected.items; item < trial.expected.items + trial.expected.count; item++)
+        for (ExpectedValue *item = trial.expected.items;
+             item < trial.expected.items + trial.expected.count; item++)
             item->value = (Exact){item->value.re * gain, item->value.im * gain};
-        ok = ok && trial_send(&trial, error) && trial_run(&trial, &executable, error) && trial_fetch(&trial, &tally, error);
+        ok = ok && trial_send(&trial, error) && trial_run(&trial, &executable, error) &&
+             trial_fetch(&trial, &tally, error);
         if (request_points(&request) >= WANTED_POINTS)
             break;
     }
@@ -55,7 +62,8 @@ static bool test_part(const Executable *whole, const Lowered *lowered, int part,
     return ok && accuracy_check(accuracy_of(&tally), &request, error);
 }
 
-bool selftest_run(const Executable *executable, const Lowered *lowered, const Request *request, Error *error) {
+bool selftest_run(const Executable *executable, const Lowered *lowered, const Request *request,
+                  Error *error) {
     for (int part = 0; part < lowered->part_count; part++)
         if (!test_part(executable, lowered, part, request, error))
             return false;

@@ -8,12 +8,14 @@
 
 enum { GUARD = 512, NOISE_PERIOD = 65521 };
 
-bool trial_open(Trial *trial, const Device *device, const Request *request, Scope scope, Error *error) {
+bool trial_open(Trial *trial, const Device *device, const Request *request, Scope scope,
+                Error *error) {
     *trial = (Trial){.device = device, .request = *request, .scope = scope};
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
         trial->plane[side] = integer_round_up(request_numbers(request, side, false), GUARD) + GUARD;
         int64_t numbers = GUARD + trial->plane[side] * request_planes(request, side);
-        trial->bytes[side] = (size_t)(integer_round_up(numbers, TRIAL_GRAIN) * precision_bytes(request->precision));
+        trial->bytes[side] =
+            (size_t)(integer_round_up(numbers, TRIAL_GRAIN) * precision_bytes(request->precision));
         if (side == SIDE_OUTPUT && request->inplace)
             trial->memory[side] = trial->memory[SIDE_INPUT];
         else if (!device_allocate(device, trial->bytes[side], &trial->memory[side], error))
@@ -37,7 +39,8 @@ void trial_close(Trial *trial) {
 
 HostSide trial_host(const Trial *trial, Side side, char *buffer) {
     int64_t start = GUARD + request_start(&trial->request, side);
-    return (HostSide){buffer + start * precision_bytes(trial->request.precision), trial->plane[side]};
+    return (HostSide){buffer + start * precision_bytes(trial->request.precision),
+                      trial->plane[side]};
 }
 
 typedef struct {
@@ -76,7 +79,9 @@ bool trial_draw(Trial *trial, Random *random, Error *error) {
     parallel_for(threads, (numbers - 1) / NOISE_PERIOD, repeat_noise, &noise);
     parallel_for(threads, (int64_t)trial->bytes[SIDE_OUTPUT] >> 20, touch_output, trial);
     expected_free(&trial->expected);
-    return expected_compute(&trial->expected, &trial->request, trial_host(trial, SIDE_INPUT, trial->input), trial->scope, random, error);
+    return expected_compute(&trial->expected, &trial->request,
+                            trial_host(trial, SIDE_INPUT, trial->input), trial->scope, random,
+                            error);
 }
 
 bool trial_poison(const Trial *trial, Error *error) {
@@ -85,15 +90,18 @@ bool trial_poison(const Trial *trial, Error *error) {
     size_t bytes = trial->bytes[SIDE_OUTPUT];
     char block[2 * TRIAL_GRAIN];
     memset(block, TRIAL_POISON, sizeof block);
-    bool ok = trial->request.inplace || device->driver->write(device, output, block, sizeof block, error);
+    bool ok =
+        trial->request.inplace || device->driver->write(device, output, block, sizeof block, error);
     for (size_t done = sizeof block; ok && !trial->request.inplace && done < bytes; done *= 2)
-        ok = device->driver->copy(device, buffer_at(output, (int64_t)done), output, done < bytes - done ? done : bytes - done, error);
+        ok = device->driver->copy(device, buffer_at(output, (int64_t)done), output,
+                                  done < bytes - done ? done : bytes - done, error);
     return ok;
 }
 
 bool trial_send(const Trial *trial, Error *error) {
     const Device *device = trial->device;
-    return device->driver->write(device, (Buffer){trial->memory[SIDE_INPUT], 0}, trial->input, trial->bytes[SIDE_INPUT], error) &&
+    return device->driver->write(device, (Buffer){trial->memory[SIDE_INPUT], 0}, trial->input,
+                                 trial->bytes[SIDE_INPUT], error) &&
            trial_poison(trial, error);
 }
 
@@ -106,9 +114,12 @@ hone_buffers trial_buffers(const Trial *trial) {
     Buffer planes[2][2] = {{{0}}};
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
         for (int plane = 0; plane < request_planes(&trial->request, side); plane++)
-            planes[side][plane] = (Buffer){trial->memory[side], (size_t)((GUARD + plane * trial->plane[side]) * size)};
-    return (hone_buffers){.input = planes[SIDE_INPUT][0], .input_imag = planes[SIDE_INPUT][1],
-                          .output = planes[SIDE_OUTPUT][0], .output_imag = planes[SIDE_OUTPUT][1],
+            planes[side][plane] = (Buffer){trial->memory[side],
+                                           (size_t)((GUARD + plane * trial->plane[side]) * size)};
+    return (hone_buffers){.input = planes[SIDE_INPUT][0],
+                          .input_imag = planes[SIDE_INPUT][1],
+                          .output = planes[SIDE_OUTPUT][0],
+                          .output_imag = planes[SIDE_OUTPUT][1],
                           .workspace = {trial->workspace, 0}};
 }
 
@@ -122,9 +133,11 @@ bool trial_run(Trial *trial, const Executable *executable, Error *error) {
 
 bool trial_fetch(Trial *trial, Tally *tally, Error *error) {
     const Device *device = trial->device;
-    if (!device->driver->read(device, trial->output, (Buffer){trial->memory[SIDE_OUTPUT], 0}, trial->bytes[SIDE_OUTPUT], error))
+    if (!device->driver->read(device, trial->output, (Buffer){trial->memory[SIDE_OUTPUT], 0},
+                              trial->bytes[SIDE_OUTPUT], error))
         return false;
     if (tally)
-        expected_compare(&trial->expected, &trial->request, trial_host(trial, SIDE_OUTPUT, trial->output), tally);
+        expected_compare(&trial->expected, &trial->request,
+                         trial_host(trial, SIDE_OUTPUT, trial->output), tally);
     return true;
 }
