@@ -86,6 +86,8 @@ add_executable(program cli/main.c)
 target_link_libraries(program PRIVATE hone_tools)
 set_target_properties(program PROPERTIES OUTPUT_NAME honefft)
 
+add_subdirectory(examples)
+
 if(HONE_TESTS)
   enable_testing()
   add_subdirectory(tests)

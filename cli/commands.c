@@ -41,8 +41,8 @@ static const struct {
     {"bench", "PROBLEM...", "time tuned and untuned plans, a copy, and other libraries",
      "-f sizes.txt --against cufft --csv results.csv", command_bench, 0, MANY,
      PLANS | LISTS | WITH(CSV) | WITH(AGAINST)},
-    {"plot", "CSV... -o FILE", "draw throughput against size", "results.csv -o results.png",
-     command_plot, 1, MANY, WITH(OUTPUT)},
+    {"plot", "CSV... -o FILE", "draw a benchmark's throughput, or a check's error, against size",
+     "results.csv -o results.png", command_plot, 1, MANY, WITH(OUTPUT)},
     {"wisdom", "list | merge DIR_OR_FILE... | verify | compile | remove PROBLEM...",
      "look after stored wisdom", "merge shard-0 shard-1 --wisdom all", command_wisdom, 1, MANY,
      WITH(DEVICE) | WITH(WISDOM) | LISTS},
@@ -137,8 +137,8 @@ bool command_bench(const Options *options, Error *error) {
 bool command_plot(const Options *options, Error *error) {
     if (!options->value[OPTION_OUTPUT])
         return FAIL(error, HONE_INVALID, "name the picture with -o FILE");
-    return plot_throughput(options->operands, options->operand_count, options->value[OPTION_OUTPUT],
-                           error);
+    return plot_draw(options->operands, options->operand_count, options->value[OPTION_OUTPUT],
+                     error);
 }
 
 static void print_overview(FILE *stream) {

@@ -10,13 +10,17 @@
 
 static const char frame[] =
     "set logscale x 2\n"
-    "set format x '%.0b %B'\n"
+    "set format x '%.0b%B'\n"
     "set xlabel 'points in one transform'\n"
-    "set ylabel 'throughput: bytes read and written (GB/s)'\n"
+
     "set grid lc rgb '#d8d8d8' lt 1\n"
     "set border 3\n"
     "set tics nomirror\n"
     "set key outside top center horizontal Left reverse samplen 2 width 1\n";
+
+static const char *const quantities[] = {[MEASURE_THROUGHPUT] =
+                                             "throughput: bytes read and written (GB/s)",
+                                         [MEASURE_ERROR] = "relative L2 error (unit roundoffs)"};
 
 static bool has_one_device(const Results *results) {
     for (int i = 1; i < results->series_count; i++)
@@ -33,7 +37,7 @@ static void print_ranges(const Results *results, Text *script) {
          row++) {
         least = fmin(least, row->points);
         most = fmax(most, row->points);
-        top = fmax(top, row->gb_per_s);
+        top = fmax(top, row->value);
     }
     int step = (int)ceil(log2(most / least) / 12 + 0.01);
     text_print(script, "set xrange [%g:%g]\nset yrange [0:%g]\nset xtics 1, %d\n", least / 1.5,
@@ -46,7 +50,7 @@ static void print_style(const Results *results, int series, Text *script) {
     static const char *const colours[] = {"0072B2", "56B4E9", "000000", "D55E00",
                                           "009E73", "CC79A7", "E69F00"};
     static const int shapes[] = {7, 6, 1, 9, 13, 4, 10, 12};
-    if (strcmp(results->series[series].library, "copy") == 0)
+    if (text_find(results->series[series].label, (const char *const[]){"copy", "limit", NULL}) >= 0)
         text_print(script, "smooth unique with lines lc rgb '#777777' lw 2 dt %d",
                    1 + series / 4 % 5);
     else
@@ -57,7 +61,7 @@ static void print_style(const Results *results, int series, Text *script) {
 
 static void print_script(const Results *results, Text *script) {
     bool one_device = has_one_device(results);
-    text_print(script, "%sset title ", frame);
+    text_print(script, "%sset ylabel '%s'\nset title ", frame, quantities[results->measure]);
     gnuplot_quote(script, one_device ? results->series->device : "");
     text_print(script, "\n");
     print_ranges(results, script);
@@ -66,12 +70,12 @@ static void print_script(const Results *results, Text *script) {
         for (const Result *row = results->rows.items;
              row < results->rows.items + results->rows.count; row++)
             if (row->series == series)
-                text_print(script, "%.0f %g\n", row->points, row->gb_per_s);
+                text_print(script, "%.0f %g\n", row->points, row->value);
         text_print(script, "END\n");
     }
     for (int series = 0; series < results->series_count; series++) {
         char title[256];
-        snprintf(title, sizeof title, one_device ? "%s" : "%s, %s", results->series[series].library,
+        snprintf(title, sizeof title, one_device ? "%s" : "%s, %s", results->series[series].label,
                  results->series[series].device);
         text_print(script, "%s $series%d ", series ? "," : "plot", series);
         print_style(results, series, script);
@@ -81,7 +85,7 @@ static void print_script(const Results *results, Text *script) {
     text_print(script, "\n");
 }
 
-bool plot_throughput(char *const *paths, int count, const char *output, Error *error) {
+bool plot_draw(char *const *paths, int count, const char *output, Error *error) {
     Results results = {0};
     Text script = {0};
     bool ok = gnuplot_set_terminal(&script, output, error);

@@ -1,7 +1,7 @@
-/* Plots of benchmark results. */
+/* Plots of results. */
 #pragma once
 
 #include "base/error.h"
 
-/* Draws throughput against size, from one or several CSV files. */
-bool plot_throughput(char *const *paths, int count, const char *output, Error *error);
+/* Draws throughput against size from the CSV files of benchmarks, or error from those of checks. */
+bool plot_draw(char *const *paths, int count, const char *output, Error *error);

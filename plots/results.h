@@ -1,4 +1,4 @@
-/* Benchmark results, read back from CSV files. */
+/* The results of benchmarks or checks, read back from CSV files. */
 #pragma once
 
 #include "base/error.h"
@@ -8,18 +8,22 @@ enum { MAX_SERIES = 32 };
 typedef struct {
     int series;
     double points; /* in one transform */
-    double gb_per_s;
+    double value;  /* GB/s, or the L2 error in roundoffs */
 } Result;
 
-/* Starts as {0}. A series is one library on one device. */
+typedef enum { MEASURE_THROUGHPUT, MEASURE_ERROR } Measure;
+
+/* Starts as {0}. A series is one library, or for errors one algorithm or the limit, on one device.
+ */
 typedef struct {
+    Measure measure;
     struct {
         Result *items;
         size_t count, capacity;
     } rows;
     int series_count;
     struct {
-        char device[160], library[64];
+        char device[160], label[64];
     } series[MAX_SERIES];
 } Results;
 

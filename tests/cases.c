@@ -5,6 +5,7 @@
 #include "tests/interpreter.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 const Driver *const *cases_drivers(void) {
@@ -134,4 +135,35 @@ bool cases_check(const Device *device, const Request *request, const Limits *lim
     executable_free(&executable);
     free(lowered);
     return ok;
+}
+
+bool sweep_open(Sweep *sweep, int argc, char **argv, int64_t *numbers, int count,
+                const char *usage) {
+    *sweep = (Sweep){0};
+    Error error;
+    error_set(&error, HONE_INVALID, "usage: %s %s", *argv, usage);
+    bool ok = argc == 2 + count;
+    for (int i = 0; ok && i < count; i++)
+        ok = text_to_integer(argv[2 + i], &numbers[i]);
+    ok = ok && device_find(&sweep->device, cases_drivers(), argv[1], &error) &&
+         sweep->device.driver->open(&sweep->device, &error);
+    if (!ok)
+        fprintf(stderr, "%s\n", error.message);
+    return ok;
+}
+
+bool sweep_check(Sweep *sweep, const Request *request, const Limits *limits, Random *random) {
+    Error error;
+    bool ok = cases_check(&sweep->device, request, limits, random, &sweep->difference, &error);
+    if (!ok)
+        printf("%s\n", error.message);
+    *(ok ? &sweep->passed : &sweep->failed) += 1;
+    return ok;
+}
+
+int sweep_close(Sweep *sweep) {
+    difference_free(&sweep->difference);
+    sweep->device.driver->close(&sweep->device);
+    printf("%d passed, %d failed\n", sweep->passed, sweep->failed);
+    return sweep->failed || !sweep->passed;
 }

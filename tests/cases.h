@@ -16,3 +16,18 @@ Limits cases_random_limits(Random *random, const Device *device);
  * the problem, the limits and the recipe. */
 bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
                  Difference *difference, Error *error);
+
+/* A program that checks many cases on one device, and prints the failures. */
+typedef struct {
+    Device device;
+    Difference difference;
+    int passed, failed;
+} Sweep;
+
+/* Reads the arguments, which are a device and `count` numbers, or prints why it cannot. */
+bool sweep_open(Sweep *sweep, int argc, char **argv, int64_t *numbers, int count,
+                const char *usage);
+bool sweep_check(Sweep *sweep, const Request *request, const Limits *limits, Random *random);
+
+/* Returns the exit status. To have checked nothing is a failure. */
+int sweep_close(Sweep *sweep);

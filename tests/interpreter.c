@@ -8,12 +8,12 @@
 #include <string.h>
 
 static int count_devices(void) {
-    return 2;
+    return 3;
 }
 
 static bool describe(Device *device, Error *error) {
     (void)error;
-    bool large = device->index == 0;
+    bool large = device->index != 1;
     snprintf(device->identity.name, sizeof device->identity.name, large ? "Large" : "Small");
     snprintf(device->driver_version, sizeof device->driver_version, "1");
     snprintf(device->compiler, sizeof device->compiler, "interpreter");

@@ -6,5 +6,5 @@
 
 #include "engine/driver/driver.h"
 
-/* Device 0 has an H100's limits, and device 1 is another model, small and without f64. */
+/* Devices 0 and 2 have an H100's limits, and device 1 is another model, small and without f64. */
 extern const Driver driver_interpreter;

@@ -9,32 +9,17 @@
 #include <stdio.h>
 
 int main(int argc, char **argv) {
-    int64_t first = 0;
-    int64_t count = 0;
-    int64_t points = 0;
-    Device device;
-    Error error = {.message = "usage: random_problems DEVICE FIRST_SEED COUNT POINTS"};
-    if (argc != 5 || !text_to_integer(argv[2], &first) || !text_to_integer(argv[3], &count) ||
-        !text_to_integer(argv[4], &points) ||
-        !device_find(&device, cases_drivers(), argv[1], &error) ||
-        !device.driver->open(&device, &error)) {
-        fprintf(stderr, "%s\n", error.message);
+    enum { FIRST_SEED, SEEDS, POINTS, NUMBERS };
+    int64_t numbers[NUMBERS];
+    Sweep sweep;
+    if (!sweep_open(&sweep, argc, argv, numbers, NUMBERS, "DEVICE FIRST_SEED COUNT POINTS"))
         return 2;
-    }
-    Difference difference = {0};
-    int64_t failed = 0;
-    for (int64_t seed = first; seed < first + count; seed++) {
+    for (int64_t seed = numbers[FIRST_SEED]; seed < numbers[FIRST_SEED] + numbers[SEEDS]; seed++) {
         Random random = {(uint64_t)seed * 7919};
-        Request request = cases_random_request(&random, points, device.limits.f64);
-        Limits limits = cases_random_limits(&random, &device);
-        if (!cases_check(&device, &request, &limits, seed % 4 ? &random : NULL, &difference,
-                         &error)) {
-            printf("seed %" PRId64 ": %s\n", seed, error.message);
-            failed++;
-        }
+        Request request = cases_random_request(&random, numbers[POINTS], sweep.device.limits.f64);
+        Limits limits = cases_random_limits(&random, &sweep.device);
+        if (!sweep_check(&sweep, &request, &limits, seed % 4 ? &random : NULL))
+            printf("  seed %" PRId64 "\n", seed);
     }
-    difference_free(&difference);
-    device.driver->close(&device);
-    printf("%" PRId64 " passed, %" PRId64 " failed\n", count - failed, failed);
-    return failed != 0;
+    return sweep_close(&sweep);
 }

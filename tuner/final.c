@@ -36,7 +36,7 @@ static int pick_slot(const Reply *race, int count, bool with_default) {
     for (int i = 1; i < count; i++)
         best = race->time_us[i] < race->time_us[best] ? i : best;
     double margin =
-        fmax(least_gain * *race->time_us, 2 * hypot(*race->noise_us, race->noise_us[best]));
+        fmax(least_gain * *race->time_us, 3 * hypot(*race->noise_us, race->noise_us[best]));
     return with_default && race->time_us[best] > *race->time_us - margin ? 0 : best;
 }
 

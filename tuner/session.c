@@ -158,6 +158,11 @@ static Binary *next_binary(Session *session, int ready, Error *error) {
     return NULL;
 }
 
+static double compile_limit(const Session *session, const Binary *binary) {
+    return binary->candidate && session->compile_seconds > 0 ? 2 + 10 * session->compile_seconds
+                                                             : patience_seconds;
+}
+
 static bool feed_compilers(Session *session, Census census, Error *error) {
     Crew *crew = session->crew;
     /* A CPU device shares its cores with the compilers, so the two take turns. */
@@ -168,13 +173,11 @@ static bool feed_compilers(Session *session, Census census, Error *error) {
         Binary *binary = crew->workers[i].busy ? NULL : next_binary(session, census.ready, error);
         if (!binary)
             continue;
-        double seconds = binary->candidate && session->compile_seconds > 0
-                             ? 2 + 10 * session->compile_seconds
-                             : patience_seconds;
+
         Task task = {.kind = TASK_COMPILE, .part = binary->part, .upload = binary->upload};
         binary->state = BINARY_COMPILING;
         binary->worker = i;
-        return send(session, i, task, binary->candidate, seconds, error);
+        return send(session, i, task, binary->candidate, compile_limit(session, binary), error);
     }
     return !error->status;
 }
@@ -204,6 +207,13 @@ static void finish_compiling(Session *session, int worker) {
     if (!reply.error.status && (!binary->candidate || session->compile_seconds == 0))
         session->compile_seconds = fmax(session->compile_seconds,
                                         clock_seconds() - session->crew->workers[worker].started);
+    /* Compilers that started before any had finished now get their limit too. */
+    for (size_t i = 0; i < session->binaries.count; i++) {
+        binary = &session->binaries.items[i];
+        Worker *other = &session->crew->workers[binary->worker];
+        if (binary->state == BINARY_COMPILING)
+            other->deadline = other->started + compile_limit(session, binary);
+    }
 }
 
 /* Beyond the cache nothing moves data much faster than a copy. */

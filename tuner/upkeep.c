@@ -152,7 +152,7 @@ bool upkeep_remove(const Device *device, const Request *requests, size_t count, 
 static bool time_recipe(Course *course, const Executable *executable, double *time_us,
                         Error *error) {
     Runner runner = {course, executable};
-    return course_execute(&runner, error) &&
+    return course_time(course, course_execute, &runner, time_us, error) && /* a warm-up */
            course_time_median(course, course_execute, &runner, HUGE_VAL, time_us, error);
 }
 

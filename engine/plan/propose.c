@@ -157,9 +157,7 @@ int64_t propose_workspace_bound(const Problem *problem, const Limits *limits) {
         smooth &= integer_greatest_prime(axis_core(axis).length) <= 13;
         numbers *= length;
         growth = fmax(growth, axis_growth(axis));
-        /* A strided axis fits if it does with the lines that fill a sector of memory. */
-        axes_fit &=
-            length * axis_growth(axis) * (i + 1 < problem->rank ? 32.0 / real_bytes : unit) <= room;
+        axes_fit &= length * axis_growth(axis) * unit <= room;
     }
     bool in_output = problem->inplace ? axes_fit : problem->kind == HONE_C2C && smooth;
     if (numbers * growth <= room || (in_output && problem->precision != HONE_F16))
@@ -167,7 +165,7 @@ int64_t propose_workspace_bound(const Problem *problem, const Limits *limits) {
     int64_t data =
         integer_max(problem_bytes(problem, SIDE_INPUT), problem_bytes(problem, SIDE_OUTPUT));
     data *= problem->precision == HONE_F16 ? 2 : 1;
-    return smooth ? data + data / 16 : 4 * data + data / 2;
+    return smooth ? data + data / 128 + 4096 : 4 * data + data / 2;
 }
 
 /* The heuristic's choices, numbered from 0. False after the last. */

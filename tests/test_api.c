@@ -1,0 +1,189 @@
+/* The public header, as a program with its own OpenCL context uses it. */
+#include "tests/support.h"
+
+#include <CL/cl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLOATS = 2048 };
+
+static Device device;
+static hone_queue queue;
+static cl_mem memory[3];
+
+static int open_device(void **state __attribute__((unused))) {
+    device = support_device("opencl:0");
+    queue = (hone_queue){.backend = HONE_OPENCL, .handle = device.queue};
+    for (int i = 0; i < COUNT(memory); i++)
+        memory[i] = clCreateBuffer(device.context, 0, FLOATS * sizeof(float), NULL, NULL);
+    return 0;
+}
+
+static hone_plan *plan_for(const char *text, const hone_options *options) {
+    hone_problem problem;
+    hone_plan *plan = NULL;
+    hone_error error;
+    ASSERT_OK(!hone_problem_parse(text, &problem, &error) &&
+              !hone_plan_create(&plan, &problem, queue, options, &error));
+    return plan;
+}
+
+/* A complex impulse at place 1 of the data that begins `start` floats into the first buffer. */
+static void send_impulse(size_t start) {
+    float numbers[FLOATS] = {0};
+    numbers[start + 2] = 1;
+    assert_int_equal(clEnqueueWriteBuffer(device.queue, memory[0], CL_TRUE, 0, sizeof numbers,
+                                          numbers, 0, NULL, NULL),
+                     0);
+    clFinish(device.queue);
+}
+
+static void assert_roots(cl_command_queue reader, hone_buffer buffer, int n) {
+    float roots[FLOATS / 2][2];
+    assert_int_equal(clEnqueueReadBuffer(reader, buffer.memory, CL_TRUE, buffer.offset,
+                                         (size_t)n * sizeof *roots, roots, 0, NULL, NULL),
+                     0);
+    for (int k = 0; k < n; k++)
+        assert_true(hypot((double)roots[k][0] - cos(2 * M_PI * k / n),
+                          (double)roots[k][1] + sin(2 * M_PI * k / n)) < 1e-6);
+}
+
+static void assert_refused(const hone_plan *plan, hone_buffers buffers, const char *cause) {
+    hone_error error;
+    assert_int_equal(hone_plan_execute(plan, &buffers, &error), HONE_INVALID);
+    ASSERT_HAS(error.message, cause);
+}
+
+TEST(problems_come_as_structs_or_text) {
+    hone_problem problem = {.kind = HONE_R2C, .rank = 2, .length = {3, 10}, .batch = 2};
+    char text[HONE_PROBLEM_TEXT];
+    size_t bytes[2];
+    hone_error error;
+    ASSERT_OK(!hone_problem_format(&problem, text, &error) &&
+              !hone_problem_bytes(&problem, bytes, bytes + 1, &error));
+    assert_string_equal(text, "r2c:3x10:batch=2");
+    assert_int_equal(bytes[0], 240);
+    assert_int_equal(bytes[1], 288);
+    problem.rank = 9;
+    assert_int_equal(hone_problem_format(&problem, text, NULL), HONE_INVALID);
+    assert_int_equal(hone_problem_parse(NULL, &problem, &error), HONE_INVALID);
+}
+
+TEST(buffers_have_offsets_and_are_checked) {
+    hone_plan *plan = plan_for("c2c:12", NULL);
+    hone_buffers buffers = {.input = {memory[0], 40}, .output = {memory[0], 800}};
+    send_impulse(10);
+    assert_int_equal(hone_plan_execute(plan, &buffers, NULL), HONE_OK);
+    assert_roots(device.queue, buffers.output, 12);
+    assert_refused(plan, (hone_buffers){.input = {memory[0], 0}}, "output buffer is missing");
+    assert_refused(plan, (hone_buffers){.input = {memory[0], 4}, .output = {memory[1], 0}},
+                   "misaligned");
+    assert_refused(plan, (hone_buffers){.input = {memory[0], 0}, .output = {memory[0], 0}},
+                   "out of place");
+    assert_refused(plan, (hone_buffers){.input = {memory[0], 0}, .output = {memory[0], 88}},
+                   "overlap");
+    assert_refused(plan, (hone_buffers){.input = {memory[0], 0}, .output = {memory[1], 8160}},
+                   "has 32 bytes, and needs 96");
+    hone_plan_destroy(plan);
+}
+
+TEST(a_workspace_belongs_to_one_queue) {
+    hone_plan *plan = plan_for("c2c:512:inplace", &(hone_options){.max_shared = 2048});
+    hone_queue other = {HONE_OPENCL, clCreateCommandQueue(device.context, device.handle, 0, NULL),
+                        0};
+    hone_buffers buffers = {.input = {memory[0], 0}};
+    hone_error error;
+    assert_int_equal(hone_plan_describe(plan).workspace_bytes, 4096);
+    assert_refused(plan, (hone_buffers){.input = {memory[0], 0}, .output = {memory[1], 0}},
+                   "in place");
+    assert_int_equal(hone_plan_execute_on(plan, other, &buffers, &error), HONE_INVALID);
+    ASSERT_HAS(error.message, "bring a workspace");
+
+    buffers.workspace.memory = memory[2];
+    send_impulse(0);
+    ASSERT_OK(!hone_plan_execute_on(plan, other, &buffers, &error));
+    assert_roots(other.handle, buffers.input, 512);
+
+    buffers.workspace.memory = NULL;
+    send_impulse(0);
+    ASSERT_OK(!hone_plan_set_queue(plan, other, &error) &&
+              !hone_plan_execute(plan, &buffers, &error));
+    assert_roots(other.handle, buffers.input, 512);
+    hone_plan_destroy(plan);
+
+    plan =
+        plan_for("c2c:512:inplace", &(hone_options){.max_shared = 2048, .caller_workspace = true});
+    assert_refused(plan, buffers, "workspace buffer is missing");
+    hone_plan_destroy(plan);
+    clReleaseCommandQueue(other.handle);
+}
+
+TEST(a_plan_that_cannot_be_made_says_why) {
+    hone_problem problem = {.rank = 1, .length = {INT64_C(1) << 39}};
+    hone_plan *plan = NULL;
+    hone_error error;
+    assert_int_equal(hone_plan_create(&plan, &problem, queue, NULL, &error), HONE_NO_MEMORY);
+    ASSERT_HAS(error.message, "exceeds");
+    assert_null(plan);
+    assert_int_equal(hone_plan_create(&plan, &problem, (hone_queue){0}, NULL, &error),
+                     HONE_INVALID);
+}
+
+TEST(wisdom_travels_through_memory) {
+    SHELL(0, "$PROGRAM tune c2c:12 --device opencl:0 --budget 1ms --wisdom tuned");
+    char *text = NULL;
+    size_t length = 0;
+    hone_error error;
+    ASSERT_OK(
+        !hone_wisdom_export(queue, &(hone_options){.wisdom = "tuned"}, &text, &length, &error));
+    assert_int_equal(hone_wisdom_import(text, length / 2, &error), HONE_FILE_ERROR);
+    ASSERT_OK(!hone_wisdom_import(text, length, &error));
+    free(text);
+    for (int forgotten = 0; forgotten < 2; forgotten++) {
+        hone_plan *plan = plan_for("c2c:12:norm=none", NULL);
+        assert_int_equal(hone_plan_describe(plan).origin,
+                         forgotten ? HONE_ORIGIN_DEFAULT : HONE_ORIGIN_WISDOM);
+        hone_plan_destroy(plan);
+        hone_wisdom_forget();
+    }
+    hone_plan *plan = plan_for("c2c:12", &(hone_options){.wisdom = "tuned"});
+    hone_buffers buffers = {.input = {memory[0], 0}, .output = {memory[1], 0}};
+    ASSERT_HAS(hone_plan_describe(plan).reason, "kernels compiled: 0");
+    send_impulse(0);
+    ASSERT_OK(!hone_plan_execute(plan, &buffers, &error));
+    assert_roots(device.queue, buffers.output, 12);
+    hone_plan_destroy(plan);
+}
+
+/* PoCL 3.1 garbled a vector of conditions that this recipe's kernel kept across a barrier. */
+TEST(conditions_survive_barriers) {
+    static Lowered lowered;
+    Request request = support_request("dct3xdst4xdst4xdct2:5x10x8x4:f64");
+    Problem problem = problem_normalise(&request);
+    cJSON *json =
+        cJSON_Parse("{\"axes\":[{\"factors\":\"5\",\"real\":\"paired\"},{\"factors\":\"5\"},{"
+                    "\"factors\":\"4\"},"
+                    "{\"factors\":\"2\",\"real\":\"packed\"}],"
+                    "\"uploads\":[{\"stages\":\"3,3,2,1,0\",\"lines\":1,\"threads\":64}]}");
+    Recipe recipe;
+    Executable executable;
+    Accuracy accuracy;
+    Error error;
+    ASSERT_OK(recipe_from_json(json, &recipe, &error) &&
+              lower_recipe(&lowered, &problem, &recipe, &device.limits, &error) &&
+              executable_load(&executable, &device, &lowered, (Stores){0}, &error) &&
+              check_executable(&executable, &request, &device.limits, NULL, &accuracy, &error));
+    executable_free(&executable);
+    cJSON_Delete(json);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {IN_SCRATCH(problems_come_as_structs_or_text),
+                                       IN_SCRATCH(buffers_have_offsets_and_are_checked),
+                                       IN_SCRATCH(a_workspace_belongs_to_one_queue),
+                                       IN_SCRATCH(a_plan_that_cannot_be_made_says_why),
+                                       IN_SCRATCH(wisdom_travels_through_memory),
+                                       IN_SCRATCH(conditions_survive_barriers)};
+    return cmocka_run_group_tests(tests, open_device, NULL);
+}

@@ -1,0 +1,77 @@
+/* The interpreter must notice what it promises to, or the tests that rest on it prove little. */
+#include "tests/support.h"
+
+enum { THREADS = 8, BLOCKS = 2 };
+
+typedef enum { SOUND, NO_BARRIER, SAME_PLACE, SAME_BLOCK_PLACE, UNWRITTEN, BEYOND, ASKEW } Flaw;
+
+/* Each block reverses its numbers through shared memory. */
+static void generate(Ir *ir, Flaw flaw) {
+    int global = ir_add_buffer(ir, IR_GLOBAL, IR_FLOAT, true);
+    int tile = ir_add_buffer(ir, IR_SHARED, IR_FLOAT, true);
+    ir->shared_count = THREADS + 1;
+    Value yes = ir_integer(ir, 1);
+    Value own =
+        ir_accumulate(ir, ir_thread(ir), ir_block(ir), flaw == SAME_BLOCK_PLACE ? 0 : THREADS);
+    Value value = ir_load(ir, global, ir_affine(ir, own, 1, flaw == BEYOND ? -1 : 0));
+    ir_store(ir, tile, flaw == SAME_PLACE ? yes : ir_thread(ir), value, yes);
+    if (flaw != NO_BARRIER)
+        ir_barrier(ir);
+    value = ir_load(ir, tile, ir_affine(ir, ir_thread(ir), -1, THREADS - (flaw != UNWRITTEN)));
+    ir_store(ir, global, own, value, yes);
+}
+
+static bool run(Flaw flaw, float numbers[THREADS * BLOCKS], Error *result) {
+    const size_t bytes = sizeof(float) * THREADS * BLOCKS;
+    const Launch launch = {THREADS, 64, BLOCKS};
+    Device device = support_device("interpreter:0");
+    const Driver *driver = device.driver;
+    Ir ir;
+    Text binary = {0};
+    Buffer buffer = {0};
+    void *function = NULL;
+    Error error;
+    ASSERT_OK(ir_start(&ir, IR_FLOAT, THREADS, BLOCKS, &error));
+    generate(&ir, flaw);
+    ASSERT_OK(ir_finish(&ir, &error) && driver->compile(&device, &ir, &binary, &error) &&
+              driver->load(&device, &binary, &launch, &function, &error) &&
+              device_allocate(&device, bytes, &buffer.memory, &error) &&
+              driver->write(&device, buffer, numbers, bytes, &error));
+    buffer.offset = flaw == ASKEW ? 2 : 0;
+    bool ok = driver->launch(&device, NULL, function, &launch, &buffer, 1, result) &&
+              driver->read(&device, numbers, buffer, bytes, result);
+    device_release(&device, buffer.memory);
+    driver->unload(&device, function);
+    text_free(&binary);
+    ir_free(&ir);
+    return ok;
+}
+
+TEST(a_sound_kernel_runs) {
+    float numbers[THREADS * BLOCKS] = {1, 2, [8] = 3};
+    const float reversed[THREADS * BLOCKS] = {[6] = 2, [7] = 1, [15] = 3};
+    Error error;
+    ASSERT_OK(run(SOUND, numbers, &error));
+    assert_memory_equal(numbers, reversed, sizeof numbers);
+}
+
+TEST(each_flaw_is_named) {
+    static const char *const messages[] = {[NO_BARRIER] = "a race in shared",
+                                           [SAME_PLACE] = "a race in shared",
+                                           [SAME_BLOCK_PLACE] = "a race in global",
+                                           [UNWRITTEN] = "unwritten",
+                                           [BEYOND] = "out of range",
+                                           [ASKEW] = "misaligned"};
+    for (Flaw flaw = NO_BARRIER; flaw <= ASKEW; flaw++) {
+        float numbers[THREADS * BLOCKS] = {0};
+        Error error = {0};
+        assert_false(run(flaw, numbers, &error));
+        ASSERT_HAS(error.message, messages[flaw]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_sound_kernel_runs),
+                                       cmocka_unit_test(each_flaw_is_named)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
