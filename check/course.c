@@ -112,10 +112,11 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
                  Error *error) {
     const Device *device = course->trial.device;
     Repeated repeated = {work, context, course->repeats};
-    bool ok = course_restore(course, error) &&
-              device->driver->time(device, repeat, &repeated, microseconds, error);
+    if (!course_restore(course, error) ||
+        !device->driver->time(device, repeat, &repeated, microseconds, error))
+        return false;
     *microseconds /= course->repeats;
-    return ok;
+    return true;
 }
 
 bool course_time_median(const Course *course, Work *work, void *context, double cutoff,

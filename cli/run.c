@@ -44,7 +44,7 @@ static bool send(Run *run, const char *zeros, hone_buffers *buffers, Error *erro
          side++) {
         int planes = request_planes(&run->request, side);
         size_t given = run->input.length / (size_t)planes;
-        for (int plane = 0; plane < planes; plane++) {
+        for (int plane = 0; plane < (planes > 1 ? 2 : 1); plane++) {
             if (!device_allocate(device, run->plane_bytes[side], &run->memory[side][plane], error))
                 return false;
             Buffer buffer = *targets[side][plane] = (Buffer){run->memory[side][plane], 0};

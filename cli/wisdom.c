@@ -37,8 +37,10 @@ static bool find_local(const Options *options, const Identity *identity, Device 
 static void list_entry(const Entry *entry, const Device *local, Lowered *lowered) {
     printf("  %-44s %12.2f %12.2f  %s", *entry->problem ? entry->problem : "?",
            (double)entry->default_time_ns / 1000, (double)entry->time_ns / 1000, entry->compiler);
-    printf(entry->max_shared ? ", --max-shared %" PRId64 : "", entry->max_shared);
-    printf(entry->max_threads ? ", --max-threads %" PRId64 : "", entry->max_threads);
+    if (entry->max_shared)
+        printf(", --max-shared %" PRId64, entry->max_shared);
+    if (entry->max_threads)
+        printf(", --max-threads %" PRId64, entry->max_threads);
     Error error;
     Request request;
     if (local && !upkeep_lower(local, entry, &request, lowered, &error))

@@ -3,7 +3,7 @@
 
 # What the library and the program need. PoCL runs OpenCL on the CPU, where there is no GPU.
 base_packages="gcc libc6-dev make cmake libcjson-dev libhwloc-dev ocl-icd-opencl-dev
-    pocl-opencl-icd gnuplot-nox"
+    pocl-opencl-icd"
 
 # Installs the base packages and the named ones. Uses sudo only if some are missing.
 install_packages() {

@@ -247,7 +247,8 @@ bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *e
                              (size_t)(ir->shared_count * ir_type_bytes(ir->real_type))) &&
                machine.cells && machine.active) ||
               FAIL_MEMORY(error);
-    bind(&machine, arguments);
+    if (ok)
+        bind(&machine, arguments);
     for (int t = 0; ok && t < ir->threads; t++)
         machine.active[t] = t;
     for (; ok && machine.block < blocks; machine.block++) {

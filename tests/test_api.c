@@ -15,7 +15,7 @@ static cl_mem memory[3];
 static int open_device(void **state __attribute__((unused))) {
     device = support_device("opencl:0");
     queue = (hone_queue){.backend = HONE_OPENCL, .handle = device.queue};
-    for (int i = 0; i < COUNT(memory); i++)
+    for (int i = 0; i < 3; i++)
         memory[i] = clCreateBuffer(device.context, 0, FLOATS * sizeof(float), NULL, NULL);
     return 0;
 }

@@ -88,7 +88,7 @@ static Text write_everything(void) {
 TEST(a_decimal_comma_changes_no_text) {
     Text plain = write_everything();
     SHELL(0, "localedef -i de_DE -f UTF-8 ./de_DE.UTF-8");
-    setenv("LOCPATH", getenv("HOME"), 1);
+    setenv("LOCPATH", *state, 1);
     assert_non_null(setlocale(LC_NUMERIC, "de_DE.UTF-8"));
     assert_string_equal(localeconv()->decimal_point, ",");
     Text german = write_everything();

@@ -37,6 +37,7 @@ TEST(an_unusable_file_is_never_overwritten) {
         {"head -c 0", "not valid JSON"},
         {"sed 's/\"format\": 1/\"format\": 2/'", "format 2 is newer"},
         {"sed 's/\"device\"/\"card\"/'", "\"device\" is missing"},
+        {"sed s/232448/2E448/", "\"device\" is missing or incomplete"},
         {"iconv -t UTF-16", "UTF-16"},
         {"yes [ | head -n 100000", "not valid JSON"},
     };

@@ -103,7 +103,7 @@ static void find_prospects(Search *search) {
 
 static bool take_prospect(Search *search, Candidate *candidate) {
     Candidates *prospects = &search->prospects;
-    if (prospects->count < 2 * PROSPECT_DRAWS)
+    if (prospects->count / 2 < PROSPECT_DRAWS)
         find_prospects(search);
     while (prospects->count) {
         *candidate = prospects->items[--prospects->count];

@@ -63,11 +63,12 @@ static bool queue_binaries(Session *session, Error *error) {
     return true;
 }
 
-void session_images(const Session *session, int index, Text packed[MAX_KERNELS]) {
+void session_images(const Session *session, int candidate, Text packed[MAX_KERNELS]) {
     for (int i = 0; i < MAX_KERNELS; i++)
-        packed[i] = index >= 0 && i < candidate_at(session, index)->kernel_count
-                        ? session->binaries.items[candidate_at(session, index)->kernels[i]].packed
-                        : (Text){0};
+        packed[i] =
+            candidate >= 0 && i < candidate_at(session, candidate)->kernel_count
+                ? session->binaries.items[candidate_at(session, candidate)->kernels[i]].packed
+                : (Text){0};
 }
 
 static bool send(Session *session, int worker, Task task, int candidate, double seconds,

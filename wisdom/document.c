@@ -33,7 +33,7 @@ static int by_key(const void *left, const void *right) {
 }
 
 static void sort_rows(Document *document) {
-    if (document->rows.count)
+    if (document->rows.items)
         qsort(document->rows.items, document->rows.count, sizeof(Row), by_key);
 }
 

@@ -39,7 +39,9 @@ bool identity_from_json(const cJSON *json, Identity *identity) {
     for (int i = 0; i < COUNT(fields); i++) {
         void *field = (char *)identity + fields[i].at;
         const cJSON *item = cJSON_GetObjectItemCaseSensitive(json, fields[i].name);
-        if (fields[i].size == sizeof(int64_t) ? !cJSON_IsNumber(item) : !cJSON_IsString(item))
+        if (fields[i].size == sizeof(int64_t)
+                ? cJSON_GetNumberValue(item) != (double)entry_number(json, fields[i].name)
+                : !cJSON_IsString(item))
             return false;
         if (cJSON_IsNumber(item))
             *(int64_t *)field = entry_number(json, fields[i].name);

@@ -34,8 +34,8 @@ static void odd_prime(Ir *ir, Complex *x, int r, int sign) {
 static void composite(Ir *ir, Complex *x, int a, int b, int sign) {
     int r = a * b;
     bool coprime = integer_gcd(a, b) == 1;
-    Complex middle[MAX_RADIX];
-    Complex line[MAX_RADIX];
+    Complex middle[MAX_RADIX] = {{0}};
+    Complex line[MAX_RADIX] = {{0}};
     for (int j2 = 0; j2 < b; j2++) {
         for (int j1 = 0; j1 < a; j1++)
             line[j1] = x[(j1 * b + j2 * (coprime ? a : 1)) % r];

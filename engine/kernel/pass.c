@@ -100,7 +100,7 @@ static bool overwrites_source(const Generator *generator) {
 static void run_group(Generator *generator, Value first, int turns) {
     Ir *ir = generator->ir;
     const Pass *pass = generator->pass;
-    Complex values[MAX_HELD];
+    Complex values[MAX_HELD] = {{0}};
     bool gathered[MAX_HELD];
     for (int i = 0; i < turns; i++) {
         Point point = point_of(generator, ir_affine(ir, first, 1, i));

@@ -121,9 +121,9 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     int64_t threads = upload->recipe.threads;
     int64_t work = pass->line_work * upload->recipe.lines;
     int64_t warp = model->limits->warp;
-    double slots = (double)(work / threads * integer_round_up(threads, warp) +
-                            integer_round_up(work % threads, warp)) *
-                   pass->radix;
+    int64_t lanes =
+        work / threads * integer_round_up(threads, warp) + integer_round_up(work % threads, warp);
+    double slots = (double)(lanes * pass->radix);
     double values = (double)(tile_turns(upload, pass) * pass->radix);
     bounds->issue += slots * model->instructions[p] / unit_instructions;
     bounds->units += slots * model->shared_bytes[p] / unit_bytes;

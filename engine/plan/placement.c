@@ -83,7 +83,7 @@ static double settle(const Program *program, const Reach *reaches, int t, Home h
         layout->stride[dim] = reaches[side].stride[dim];
         fits &= reaches[side].exact[dim];
     }
-    return fits ? 0.001 * home : HUGE_VAL;
+    return fits ? 0.001 * (int)home : HUGE_VAL;
 }
 
 /* A stored tensor's addresses, as extents that belong to a dim at the core or to none. */

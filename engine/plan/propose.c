@@ -9,10 +9,10 @@
 
 /* The search for one upload's lines, threads and staging. */
 typedef struct {
-    UploadRecipe best;
     double cost;
     Random random;
-    double noise;   /* by which a seed disturbs the cost model */
+    double noise; /* by which a seed disturbs the cost model */
+    UploadRecipe best;
     bool stages[2]; /* by Side: staging could help */
 } Geometry;
 

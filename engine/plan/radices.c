@@ -83,7 +83,7 @@ int64_t radices_piece(int64_t n, int64_t extra, int64_t room, int64_t later, Ran
         double uploads = ceil(rest / log_later - 1e-9);
         double fullness = log((double)divisors[i] / (double)room);
         double score =
-            100 * uploads + (uploads ? fabs(fullness - (rest / uploads - log_later)) : 0);
+            100 * uploads + (uploads > 0 ? fabs(fullness - (rest / uploads - log_later)) : 0);
         if (random)
             score = (wild ? 0 : score) + 2 * random_unit(random);
         if (score < best_score) {

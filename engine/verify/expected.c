@@ -151,7 +151,7 @@ static bool transform_axis(Job *job, int axis, int threads, Error *error) {
 static bool transform(Job *job, int threads, Error *error) {
     const Request *request = job->request;
     threads = size_of(job) < 1 << 15 && job->sampled < 0 ? 1 : threads;
-    job->data = calloc((size_t)size_of(job), sizeof(Exact));
+    job->data = calloc((size_t)size_of(job) + 1, sizeof(Exact));
     bool ok = (job->data || FAIL_MEMORY(error)) &&
               (job->sampled < 0 || reference_start(&job->reference, request, job->sampled, error));
     if (ok)
@@ -224,18 +224,19 @@ bool expected_compute(Expected *expected, const Request *request, HostSide input
                      random, error) &&
         transform(&job, scope.threads, error);
     expected->items = ok ? calloc((size_t)size_of(&job), sizeof *expected->items) : NULL;
-    if (expected->items) {
+    ok = ok && (expected->items || FAIL_MEMORY(error));
+    if (ok) {
         expected->count = size_of(&job);
         expected->whole = job.sampled < 0 && job.item_count == lattice_size(job.starts);
     }
-    for (int64_t i = 0, bin = 0; i < expected->count; i++) {
+    for (int64_t i = 0, bin = 0; ok && i < expected->count; i++) {
         expected->items[i] = (ExpectedValue){address_of(&job, SIDE_OUTPUT, i, &bin), job.data[i]};
         if (request->kind == HONE_C2R)
             expected->items[i].value.im = 0;
     }
     free(job.items);
     free(job.data);
-    return ok && (expected->items || FAIL_MEMORY(error));
+    return ok;
 }
 
 void expected_free(Expected *expected) {

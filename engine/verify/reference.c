@@ -207,7 +207,7 @@ Exact reference_bin(const Reference *reference, int64_t k, Read *read, const voi
     int64_t block = integer_min(BLOCK, (int64_t)sqrt((double)reference->inputs));
     int64_t frequency = 2 * k + reference->b;
     double x[2 * BLOCK];
-    Within within;
+    Within within = {0};
     for (int64_t j = 0; j < block; j++) {
         within.exact[j] = root(reference, 2 * j, frequency);
         within.pairs[2 * j] = (double)within.exact[j].re;
