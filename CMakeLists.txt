@@ -4,6 +4,7 @@ project(honefft VERSION 0.1.0 LANGUAGES C)
 option(HONE_CUDA "Build the CUDA back end if the toolkit (12.8 or later) is found" ON)
 option(HONE_TESTS "Build the tests, which need cmocka and FFTW" OFF)
 option(HONE_WERROR "Treat warnings as errors" OFF)
+set(HONE_VKFFT "" CACHE PATH "The folder with VkFFT 1.3's vkFFT.h, to time it in the benchmark")
 set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -75,12 +76,10 @@ set_target_properties(honefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${
 
 # The program.
 file(GLOB tool_sources CONFIGURE_DEPENDS bench/*.c check/*.c cli/*.c plots/*.c tuner/*.c)
-list(FILTER tool_sources EXCLUDE REGEX "/main\\.c$")
-if(NOT CUDAToolkit_FOUND)
-  list(FILTER tool_sources EXCLUDE REGEX "/cufft\\.c$")
-endif()
+list(FILTER tool_sources EXCLUDE REGEX "/(main|cufft|vkfft|clfft)\\.c$")
 add_library(hone_tools STATIC ${tool_sources})
-target_link_libraries(hone_tools PUBLIC hone_engine found::hwloc $<$<BOOL:${CUDAToolkit_FOUND}>:CUDA::cufft>)
+target_link_libraries(hone_tools PUBLIC hone_engine found::hwloc)
+include(cmake/peers.cmake)
 
 add_executable(program cli/main.c)
 target_link_libraries(program PRIVATE hone_tools)

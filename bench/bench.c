@@ -1,39 +1,35 @@
 #include "bench/bench.h"
 
-#include "base/clock.h"
 #include "base/csv.h"
-#include "bench/library.h"
-#include "engine/decision.h"
+#include "bench/lane.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_LIBRARIES = 8, OWN_LIBRARIES = 3, SAMPLES = 9 };
+enum { WORST = 10 };
 
-static const Library *const peers[] = {
-#ifdef HONE_WITH_CUDA
-    &library_cufft,
-#endif
-    NULL};
-
+/* honefft's speed-up over another lane, on a suite. */
 typedef struct {
-    const Library *library;
-    /* On the current problem. */
-    Contestant contestant;
-    bool competes;
-    double plan_ms, error, time_us;
-    /* honefft's speed-up over it, on all problems so far. */
-    double log_sum, worst;
+    double log_sum;
     int compared, left_out;
-    Spelling worst_problem;
-} Lane;
+} Score;
+
+/* A problem, and honefft's speed-up over its fastest peer. */
+typedef struct {
+    const Request *request;
+    const char *peer;
+    double speedup;
+} Gap;
 
 typedef struct {
     const Bench *bench;
     int count;
-    Lane lanes[MAX_LIBRARIES];
-    Text csv;
+    Lane lanes[MAX_LANES];
+    Score scores[MAX_LANES];
+    Gap worst[WORST];
+    size_t done, failures;
+    Text csv, summary;
 } Field;
 
 static bool add_peers(Field *field, const char *against, Error *error) {
@@ -41,63 +37,15 @@ static bool add_peers(Field *field, const char *against, Error *error) {
     snprintf(list, sizeof list, "%s", against ? against : "");
     text_lower(list);
     for (char *rest = against ? list : NULL; rest;) {
-        const char *name = text_trim(strsep(&rest, ","));
-        const Library *const *peer = peers;
-        while (*peer && strcmp((*peer)->name, name) != 0)
-            peer++;
-        if (!*peer)
-            return FAIL(error, HONE_INVALID, "this build has no peer '%s'; %s", name,
-                        *peers ? "it has cufft" : "cufft needs the CUDA toolkit");
-        if (field->count < MAX_LIBRARIES && field->lanes[field->count - 1].library != *peer)
-            field->lanes[field->count++].library = *peer;
+        const Library *peer = NULL;
+        if (!library_find(text_trim(strsep(&rest, ",")), field->bench->device, &peer, error))
+            return false;
+        int i = OWN_LANES;
+        while (i < field->count && field->lanes[i].library != peer)
+            i++;
+        field->lanes[i].library = peer;
+        field->count += i == field->count;
     }
-    return true;
-}
-
-/* Peers have no contract with us, and c2r input that is not Hermitian is undefined for them. */
-static bool check_lane(Lane *lane, Course *course, bool peer, Error *error) {
-    Trial *trial = &course->trial;
-    Tally tally = {0};
-    if (!course_restore(course, error) || !trial_poison(trial, error) ||
-        !lane->library->execute(&lane->contestant, error) || !trial_fetch(trial, &tally, error))
-        return false;
-    Accuracy accuracy = accuracy_of(&tally);
-    lane->error = accuracy.l2;
-    if (peer)
-        return accuracy.l2 < fmin(1000 * accuracy_limit(&trial->request).l2, 0.1) ||
-               FAIL(error, HONE_WRONG_RESULT, "wrong values: L2 error %.3g", accuracy.l2);
-    return tally.numbers < 4096 ? accuracy.l2 < 10 * accuracy_limit(&trial->request).l2 ||
-                                      accuracy_check(accuracy, &trial->request, error)
-                                : accuracy_check(accuracy, &trial->request, error);
-}
-
-static bool prepare_lane(Field *field, Lane *lane, Course *course, Error *error) {
-    bool peer = lane >= field->lanes + OWN_LIBRARIES;
-    lane->contestant = (Contestant){.course = course, .options = &field->bench->options};
-    lane->error = 0;
-    double start = clock_seconds();
-    lane->competes = lane->library->plan(&lane->contestant, error);
-    lane->plan_ms = 1000 * (clock_seconds() - start);
-    lane->competes =
-        lane->competes && (!lane->library->transforms || check_lane(lane, course, peer, error));
-    if (!lane->competes && peer && error->status != HONE_UNSUPPORTED)
-        fprintf(stderr, "honefft: %s is left out of %s: %s\n", lane->library->name,
-                spelling_format(&course->trial.request).text, error->message);
-    return lane->competes || peer || FAIL_IN(error, "%s", lane->library->name);
-}
-
-static bool time_lanes(Field *field, const Course *course, Error *error) {
-    double samples[MAX_LIBRARIES][SAMPLES + 1] = {{0}};
-    for (int round = 0; round <= SAMPLES; round++)
-        for (int turn = 0; turn < field->count; turn++) {
-            int i = (turn + round) % field->count;
-            Lane *lane = &field->lanes[i];
-            if (lane->competes && !course_time(course, lane->library->execute, &lane->contestant,
-                                               &samples[i][round], error))
-                return false;
-        }
-    for (int i = 0; i < field->count; i++)
-        field->lanes[i].time_us = course_median(samples[i] + 1, SAMPLES); /* after a warm-up */
     return true;
 }
 
@@ -110,100 +58,110 @@ static double operations(const Problem *problem) {
     return (problem->kind == HONE_C2C ? 5 : 2.5) * items * points * log2(points);
 }
 
-static void record_lane(Field *field, Lane *lane, const Request *request) {
+static void write_row(Field *field, const Lane *lane, const Request *request) {
+    const Device *device = field->bench->device;
     Problem problem = problem_normalise(request);
-    Spelling name = spelling_format(request);
-    lane->left_out += !lane->competes;
-    if (!lane->competes)
-        return;
     double bytes =
         (double)(problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT));
-    csv_put(&field->csv, name.text, ',');
-    csv_put(&field->csv, field->bench->device->identity.name, ',');
-    text_print(&field->csv, "%s,%s,%.2f,%.2f,%.2f,%.2f,%.3g,%s\n",
-               field->bench->device->driver->name, lane->library->name, lane->time_us,
-               bytes / lane->time_us / 1000,
-               lane->library->transforms ? operations(&problem) / lane->time_us / 1000 : 0,
+    csv_put(&field->csv, spelling_format(request).text, ',');
+    csv_put(&field->csv, device->identity.name, ',');
+    text_print(&field->csv, "%s,%s,%.2f,%.2f,%.2f,%.2f,%.3g,%s\n", device->driver->name,
+               lane->library->name, lane->time_us, bytes / lane->time_us / 1000,
+               lane->library == &library_copy ? 0 : operations(&problem) / lane->time_us / 1000,
                lane->plan_ms, lane->error, lane->contestant.note);
-    double speedup = lane->time_us / field->lanes->time_us;
-    lane->log_sum += log(speedup);
-    if (!lane->compared++ || speedup < lane->worst) {
-        lane->worst = speedup;
-        lane->worst_problem = name;
-    }
 }
 
-static void print_row(const Field *field, const Request *request) {
+static void rank_gap(Field *field, Gap gap) {
+    for (int i = 0; gap.request && i < WORST; i++)
+        if (!field->worst[i].request || gap.speedup < field->worst[i].speedup) {
+            Gap displaced = field->worst[i];
+            field->worst[i] = gap;
+            gap = displaced;
+        }
+}
+
+static void record(Field *field, const Request *request) {
+    Gap gap = {.speedup = HUGE_VAL};
     printf("%-44s %-8s", spelling_format(request).text, field->lanes->contestant.note);
-    for (const Lane *lane = field->lanes; lane < field->lanes + field->count; lane++) {
-        printf(lane->competes ? " %10.2f" : "          -", lane->time_us);
-        if (lane >= field->lanes + OWN_LIBRARIES)
-            printf(lane->competes ? " %7.2fx" : "        -", lane->time_us / field->lanes->time_us);
+    for (int i = 0; i < field->count; i++) {
+        const Lane *lane = &field->lanes[i];
+        double speedup = lane->time_us / field->lanes[LANE_TUNED].time_us;
+        field->scores[i].left_out += !lane->competes;
+        if (!lane->competes) {
+            printf(" %10s %8s", "-", "-");
+            continue;
+        }
+        printf(" %10.2f", lane->time_us);
+        if (i >= OWN_LANES)
+            printf(" %7.2fx", speedup);
+        if (i >= OWN_LANES && speedup < gap.speedup)
+            gap = (Gap){request, lane->library->name, speedup};
+        write_row(field, lane, request);
+        field->scores[i].log_sum += log(speedup);
+        field->scores[i].compared++;
     }
     printf("\n");
     fflush(stdout);
+    rank_gap(field, gap);
 }
 
-static bool bench_one(Field *field, const Request *request, Error *error) {
-    Course course = {0};
-    int planned = 0;
-    bool ok = decision_check_size(field->bench->device, request, error) &&
-              course_open(&course, field->bench->device, request, EFFORT_QUICK, NULL, error);
-    while (ok && planned < field->count)
-        ok = prepare_lane(field, &field->lanes[planned++], &course, error);
-    ok = ok && time_lanes(field, &course, error);
-    for (int i = 0; i < planned; i++) {
-        if (ok)
-            record_lane(field, &field->lanes[i], request);
-        field->lanes[i].library->destroy(&field->lanes[i].contestant);
+static void sum_up(Field *field, const char *suite) {
+    if (!field->scores->compared)
+        return;
+    text_print(&field->summary, "Speed-up on %s, geometric mean:\n", suite);
+    for (int i = LANE_DEFAULT; i < field->count; i++) {
+        const Score *score = &field->scores[i];
+        text_print(&field->summary, "  against %-16s", field->lanes[i].library->name);
+        if (score->compared)
+            text_print(&field->summary, " %.2fx over %d", exp(score->log_sum / score->compared),
+                       score->compared);
+        text_print(&field->summary, score->left_out ? " (%d left out)\n" : "\n", score->left_out);
     }
-    if (ok)
-        print_row(field, request);
-    course_close(&course);
-    return ok;
+    memset(field->scores, 0, sizeof field->scores);
 }
 
-static void print_summary(const Field *field) {
-    for (const Lane *lane = field->lanes + 1; lane < field->lanes + field->count; lane++) {
-        printf("against %-16s", lane->library->name);
-        if (lane->compared)
-            printf(" geometric mean %.2fx over %d, worst %.2fx (%s)",
-                   exp(lane->log_sum / lane->compared), lane->compared, lane->worst,
-                   lane->worst_problem.text);
-        printf(lane->left_out ? " %d left out\n" : "\n", lane->left_out);
+static bool run_suite(Field *field, const Suite *suite, Error *error) {
+    const Bench *bench = field->bench;
+    for (const Request *request = suite->requests; request < suite->requests + suite->count;
+         request++) {
+        field->done++;
+        if (lanes_run(field->lanes, field->count, bench->device, request, &bench->options, error)) {
+            record(field, request);
+            if (!csv_save(&field->csv, bench->csv, error))
+                return false;
+        } else {
+            fprintf(stderr, "honefft: %s: %s\n", spelling_format(request).text, error->message);
+            field->failures++;
+        }
     }
+    sum_up(field, suite->name);
+    return true;
 }
 
-bool bench_run(const Bench *bench, const Request *requests, size_t count, Error *error) {
+bool bench_run(const Bench *bench, const Suite *suites, int suite_count, Error *error) {
     Field field = {.bench = bench,
-                   .count = OWN_LIBRARIES,
-                   .lanes = {{.library = &library_honefft},
-                             {.library = &library_honefft_default},
-                             {.library = &library_copy}}};
+                   .count = OWN_LANES,
+                   .lanes = {[LANE_TUNED].library = &library_honefft,
+                             [LANE_DEFAULT].library = &library_honefft_default,
+                             [LANE_COPY].library = &library_copy}};
     if (!add_peers(&field, bench->against, error))
         return false;
     text_print(&field.csv,
-               "problem,device,backend,library,time_us,gb_per_s,gflops,plan_ms,error,origin\n");
+               "problem,device,backend,library,time_us,gb_per_s,gflops,plan_ms,error,note\n");
     printf("%-44s %-8s %10s %10s %10s", "problem (times in us)", "origin", "honefft", "default",
            "copy");
-    for (int i = OWN_LIBRARIES; i < field.count; i++)
+    for (int i = OWN_LANES; i < field.count; i++)
         printf(" %10s %8s", field.lanes[i].library->name, "speed-up");
     printf("\n");
-    size_t failures = 0;
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        if (bench_one(&field, &requests[i], error)) {
-            ok = csv_save(&field.csv, bench->csv, error);
-        } else {
-            error_prefix(error, "%s", spelling_format(&requests[i]).text);
-            if (count > 1)
-                fprintf(stderr, "honefft: %s\n", error->message);
-            failures++;
-        }
-    }
-    if (failures < count)
-        print_summary(&field);
+    for (int i = 0; ok && i < suite_count; i++)
+        ok = run_suite(&field, &suites[i], error);
+    printf("%s%s", text_string(&field.summary),
+           field.worst->request ? "The worst against their fastest peer:\n" : "");
+    for (const Gap *gap = field.worst; gap < field.worst + WORST && gap->request; gap++)
+        printf("  %-44s %.2fx %s\n", spelling_format(gap->request).text, gap->speedup, gap->peer);
     text_free(&field.csv);
-    return ok && (!failures || (count > 1 && FAIL(error, HONE_DEVICE_ERROR,
-                                                  "%zu of %zu problems failed", failures, count)));
+    text_free(&field.summary);
+    return ok && (!field.failures || FAIL(error, HONE_DEVICE_ERROR, "%zu of %zu problems failed",
+                                          field.failures, field.done));
 }

@@ -12,5 +12,12 @@ typedef struct {
     const char *csv;     /* may be NULL */
 } Bench;
 
-/* Prints a table. A problem that fails does not stop the others. */
-bool bench_run(const Bench *bench, const Request *requests, size_t count, Error *error);
+/* Problems that are summed up together. */
+typedef struct {
+    const char *name;
+    const Request *requests;
+    size_t count;
+} Suite;
+
+/* Prints a table and a summary. A problem that fails does not stop the others. */
+bool bench_run(const Bench *bench, const Suite *suites, int suite_count, Error *error);

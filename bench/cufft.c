@@ -1,9 +1,15 @@
-/* cuFFT as a peer, with its default plans. It takes up to three axes whose strides nest, and one
- * loop. Its c2r may overwrite the input, which ours may not. */
+/* cuFFT as a peer, with its default and its patient plans. It takes up to three axes whose strides
+ * nest, and one loop. Its c2r may overwrite the input, which ours may not. */
 #include "bench/library.h"
 
 #include <cufftXt.h>
 #include <stdlib.h>
+
+typedef struct {
+    cufftHandle handle;
+    int direction;
+    void *data[2]; /* by Side */
+} Peer;
 
 static bool check(cufftResult result, Error *error) {
     bool refused = result == CUFFT_NOT_SUPPORTED || result == CUFFT_INVALID_SIZE ||
@@ -29,8 +35,7 @@ static bool embed(const Problem *problem, Side side, Embedding *embedding) {
     embedding->type = type_of(problem->precision, kind_is_real(problem->kind, side));
     embedding->stride = axes[problem->rank - 1].stride[side];
     embedding->embed[0] = problem_length(axes, side);
-    embedding->distance = problem->loop_rank ? problem->loops->stride[side]
-                                             : embedding->embed[0] * axes->stride[side];
+    embedding->distance = library_distance(problem, side);
     for (int i = 1; i < problem->rank; i++) {
         embedding->embed[i] = axes[i - 1].stride[side] / axes[i].stride[side];
         if (axes[i - 1].stride[side] % axes[i].stride[side] ||
@@ -45,48 +50,54 @@ static bool plan(Contestant *contestant, Error *error) {
     Problem problem = problem_normalise(&trial->request);
     Embedding in;
     Embedding out;
-    if (trial->device->driver != &driver_cuda)
-        return FAIL(error, HONE_UNSUPPORTED, "cuFFT needs a CUDA device");
-    if (problem.kind == HONE_PER_AXIS || problem.planar || problem.unaligned || problem.shifted ||
-        problem.scale != 1 || problem.rank > 3 || problem.loop_rank > 1 ||
-        !embed(&problem, SIDE_INPUT, &in) || !embed(&problem, SIDE_OUTPUT, &out))
+    if (problem.kind == HONE_PER_AXIS || problem.planar || !library_is_plain(&problem) ||
+        problem.rank > 3 || problem.loop_rank > 1 || !embed(&problem, SIDE_INPUT, &in) ||
+        !embed(&problem, SIDE_OUTPUT, &out))
         return FAIL(error, HONE_UNSUPPORTED, "cuFFT has no such kind, layout or norm");
-    cufftHandle *handle = malloc(sizeof *handle);
-    if (!(handle || FAIL_MEMORY(error)) || !check(cufftCreate(handle), error)) {
-        free(handle);
+    Peer *peer = malloc(sizeof *peer);
+    if (!peer)
+        return FAIL_MEMORY(error);
+    *peer = (Peer){.direction =
+                       problem.inverse || problem.kind == HONE_C2R ? CUFFT_INVERSE : CUFFT_FORWARD};
+    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+        peer->data[side] =
+            (char *)library_buffer(trial, side).memory + library_buffer(trial, side).offset;
+    if (!check(cufftCreate(&peer->handle), error)) {
+        free(peer);
         return false;
     }
-    contestant->plan = handle;
+    contestant->plan = peer;
     long long lengths[3];
     for (int i = 0; i < problem.rank; i++)
         lengths[i] = problem.axes[i].length;
     size_t workspace = 0;
-    return check(cufftXtMakePlanMany(*handle, problem.rank, lengths, in.embed, in.stride,
+    return (!contestant->variant ||
+            check(cufftSetPlanPropertyInt64(peer->handle, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT, 1),
+                  error)) &&
+           check(cufftXtMakePlanMany(peer->handle, problem.rank, lengths, in.embed, in.stride,
                                      in.distance, in.type, out.embed, out.stride, out.distance,
                                      out.type, problem.loop_rank ? problem.loops->length : 1,
                                      &workspace, type_of(problem.precision, false)),
                  error) &&
-           check(cufftSetStream(*handle, trial->device->queue), error);
+           check(cufftSetStream(peer->handle, trial->device->queue), error);
 }
 
 static bool execute(void *context, Error *error) {
-    const Contestant *contestant = context;
-    const Trial *trial = &contestant->course->trial;
-    hone_buffers buffers = trial_buffers(trial);
-    Bindings bound = executable_bind(&trial->request, &buffers);
-    Buffer in = bound.at[ARGUMENT_INPUT];
-    Buffer out = bound.at[ARGUMENT_OUTPUT];
-    bool inverse = trial->request.inverse || trial->request.kind == HONE_C2R;
-    return check(cufftXtExec(*(cufftHandle *)contestant->plan, (char *)in.memory + in.offset,
-                             (char *)out.memory + out.offset,
-                             inverse ? CUFFT_INVERSE : CUFFT_FORWARD),
-                 error);
+    const Peer *peer = ((const Contestant *)context)->plan;
+    return check(
+        cufftXtExec(peer->handle, peer->data[SIDE_INPUT], peer->data[SIDE_OUTPUT], peer->direction),
+        error);
 }
 
 static void destroy(Contestant *contestant) {
     if (contestant->plan)
-        cufftDestroy(*(cufftHandle *)contestant->plan);
+        cufftDestroy(((Peer *)contestant->plan)->handle);
     free(contestant->plan);
 }
 
-const Library library_cufft = {"cufft", true, plan, execute, destroy};
+const Library library_cufft = {.name = "cufft",
+                               .backend = HONE_CUDA,
+                               .variants = {"default", "patient"},
+                               .plan = plan,
+                               .execute = execute,
+                               .destroy = destroy};

@@ -3,20 +3,38 @@
 
 #include "check/course.h"
 
+enum { MAX_VARIANTS = 3 };
+
 typedef struct {
     Course *course;
     const hone_options *options;
+    int variant;
     void *plan;
-    char note[32]; /* such as where the recipe came from */
+    const char *note; /* where the recipe came from, or which variant this is */
 } Contestant;
 
 typedef struct {
     const char *name;
-    bool transforms;
-    /* Fails with HONE_UNSUPPORTED if the library cannot do the course's problem on its device. */
+    hone_backend backend; /* of a peer */
+    /* Settings of which the fastest competes. None: it has only one. */
+    const char *variants[MAX_VARIANTS];
+    /* Fails with HONE_UNSUPPORTED if the library cannot do the course's problem. */
     bool (*plan)(Contestant *contestant, Error *error);
     Work *execute; /* on the course's buffers; its context is the Contestant */
-    void (*destroy)(Contestant *contestant);
+    void (*destroy)(Contestant *contestant); /* whatever `plan` returned */
 } Library;
 
-extern const Library library_honefft, library_honefft_default, library_copy, library_cufft;
+extern const Library library_honefft, library_honefft_default, library_copy, library_cufft,
+    library_vkfft_cuda, library_vkfft_opencl, library_clfft;
+
+/* The peer of this name for a device, or why this build has none. */
+bool library_find(const char *name, const Device *device, const Library **library, Error *error);
+
+/* No scale, no shift in place, and aligned data: what every peer needs. */
+bool library_is_plain(const Problem *problem);
+
+/* From one batch item to the next, also where there is only one. */
+int64_t library_distance(const Problem *problem, Side side);
+
+/* A side's first element. */
+Buffer library_buffer(const Trial *trial, Side side);

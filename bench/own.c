@@ -11,8 +11,7 @@ static bool plan_with(Contestant *contestant, const hone_options *options, Error
     if (!plan_create(&plan, trial->device, &trial->request, options, error))
         return false;
     contestant->plan = plan;
-    snprintf(contestant->note, sizeof contestant->note, "%s",
-             decision_origin_name(plan->info.origin));
+    contestant->note = decision_origin_name(plan->info.origin);
     if (*plan->decision.trouble)
         fprintf(stderr, "honefft: warning: %s\n", plan->decision.trouble);
     return true;
@@ -48,6 +47,9 @@ static bool copy(void *context, Error *error) {
     return course_copy(((Contestant *)context)->course, error);
 }
 
-const Library library_honefft = {"honefft", true, plan_tuned, execute, destroy};
-const Library library_honefft_default = {"honefft-default", true, plan_default, execute, destroy};
-const Library library_copy = {"copy", false, plan_copy, copy, destroy};
+const Library library_honefft = {
+    .name = "honefft", .plan = plan_tuned, .execute = execute, .destroy = destroy};
+const Library library_honefft_default = {
+    .name = "honefft-default", .plan = plan_default, .execute = execute, .destroy = destroy};
+const Library library_copy = {
+    .name = "copy", .plan = plan_copy, .execute = copy, .destroy = destroy};

@@ -48,12 +48,12 @@ static bool check_sampled(const Executable *executable, const Request *request,
     Course course;
     Executable second = {0};
     Accuracy apart;
-    bool ok =
-        course_open(&course, executable->device, request, EFFORT_THOROUGH, difference, error) &&
-        course_check(&course, executable, true, accuracy, error) &&
-        load_second(&second, &course.trial, limits, error) &&
-        (course_compare(&course, &second, &apart, error) ||
-         FAIL_IN(error, "against a second recipe"));
+    bool ok = course_open(&course, executable->device, request, (Scope){.effort = EFFORT_THOROUGH},
+                          difference, error) &&
+              course_check(&course, executable, true, accuracy, error) &&
+              load_second(&second, &course.trial, limits, error) &&
+              (course_compare(&course, &second, &apart, error) ||
+               FAIL_IN(error, "against a second recipe"));
     executable_free(&second);
     if (ok && course.trial.bytes[SIDE_OUTPUT] <= INDEPENDENCE_BYTES && request->batch > 1)
         ok = course_check(&course, executable, false, accuracy, error) &&
@@ -68,12 +68,13 @@ bool check_executable(const Executable *executable, const Request *request, cons
     if (!expected_is_whole(request))
         return check_sampled(executable, request, limits, difference, accuracy, error);
     Trial trial;
-    bool ok = trial_open(&trial, executable->device, request,
-                         (Scope){EFFORT_THOROUGH, parallel_processors(), 0}, error) &&
-              check_on_host(&trial, executable, accuracy, error) &&
-              inspection_check_surroundings(&trial, error) && trial_send(&trial, error) &&
-              trial_run(&trial, executable, error) && trial_fetch(&trial, NULL, error) &&
-              inspection_check_independence(&trial, executable, error);
+    bool ok =
+        trial_open(&trial, executable->device, request,
+                   (Scope){.effort = EFFORT_THOROUGH, .threads = parallel_processors()}, error) &&
+        check_on_host(&trial, executable, accuracy, error) &&
+        inspection_check_surroundings(&trial, error) && trial_send(&trial, error) &&
+        trial_run(&trial, executable, error) && trial_fetch(&trial, NULL, error) &&
+        inspection_check_independence(&trial, executable, error);
     trial_close(&trial);
     return ok;
 }

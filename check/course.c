@@ -11,14 +11,15 @@ enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
 
 enum { MEDIAN_SAMPLES = 5 };
 
-bool course_open(Course *course, const Device *device, const Request *request, Effort effort,
+bool course_open(Course *course, const Device *device, const Request *request, Scope scope,
                  Difference *difference, Error *error) {
     Trial *trial = &course->trial;
     Problem problem = problem_normalise(request);
     *course = (Course){.difference = difference};
     course->repeats =
         device->gpu && problem_bytes(&problem, SIDE_INPUT) < SMALL_BYTES ? SMALL_REPEATS : 1;
-    return trial_open(trial, device, request, (Scope){effort, parallel_processors(), 0}, error) &&
+    scope.threads = parallel_processors();
+    return trial_open(trial, device, request, scope, error) &&
            device_allocate(device, trial->bytes[SIDE_INPUT], &course->pristine, error) &&
            trial_draw(trial, &(Random){1}, error) &&
            device->driver->write(device, (Buffer){course->pristine, 0}, trial->input,

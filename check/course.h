@@ -13,8 +13,8 @@ typedef struct {
     int repeats; /* executions in one timed sample */
 } Course;
 
-/* Draws the input. `course` must be closed whatever the result. */
-bool course_open(Course *course, const Device *device, const Request *request, Effort effort,
+/* Draws the input, with all processors. `course` must be closed whatever the result. */
+bool course_open(Course *course, const Device *device, const Request *request, Scope scope,
                  Difference *difference, Error *error);
 void course_close(Course *course);
 

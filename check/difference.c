@@ -63,9 +63,10 @@ static bool load(Difference *difference, const Device *device, hone_precision pr
         ir_start(&ir, precision == HONE_F64 ? IR_DOUBLE : IR_FLOAT, threads, INT32_MAX, error);
     if (ok)
         generate(&ir, kernel_storage_type(precision));
-    *difference = (Difference){.device = *device,
-                               .precision = precision,
-                               .launch = {threads, 2 * threads * ir_type_bytes(ir.real_type), 0}};
+    *difference = (Difference){
+        .device = *device,
+        .precision = precision,
+        .launch = {.threads = threads, .shared_bytes = 2 * threads * ir_type_bytes(ir.real_type)}};
     ok = ok && ir_finish(&ir, error) && device->driver->compile(device, &ir, &binary, error) &&
          device->driver->load(device, &binary, &difference->launch, &difference->function, error);
     ir_free(&ir);

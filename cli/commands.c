@@ -123,14 +123,27 @@ bool command_bench(const Options *options, Error *error) {
     Device device;
     Bench bench = {&device, options->plan, options->value[OPTION_AGAINST],
                    options->value[OPTION_CSV]};
-    Problems problems = {0};
-    bool ok = problems_collect(&problems, options, 0, false, error) &&
-              options_open_device(options, &device, error);
+    Problems lists[1 + MAX_LIST_FILES] = {{0}};
+    Suite suites[1 + MAX_LIST_FILES];
+    int count = 0;
+    bool ok = true;
+    /* The operands are one suite, and each file is another. */
+    for (int i = options->operand_count || !options->file_count ? -1 : 0;
+         ok && i < options->file_count; i++, count++) {
+        Options one = *options;
+        one.operand_count = i < 0 ? options->operand_count : 0;
+        one.file_count = i >= 0;
+        one.files[0] = i < 0 ? "the problems named" : options->files[i];
+        ok = problems_collect(&lists[count], &one, 0, false, error);
+        suites[count] = (Suite){one.files[0], lists[count].items, lists[count].count};
+    }
+    ok = ok && options_open_device(options, &device, error);
     if (ok) {
-        ok = bench_run(&bench, problems.items, problems.count, error);
+        ok = bench_run(&bench, suites, count, error);
         device.driver->close(&device);
     }
-    problems_free(&problems);
+    while (count--)
+        problems_free(&lists[count]);
     return ok;
 }
 

@@ -42,7 +42,7 @@ typedef struct {
 static bool append_sources(const Explanation *explanation, Text *text, Error *error) {
     for (Subject subject = {&explanation->device, &explanation->lowered, 0, -1};
          subject_next(&subject);) {
-        text_print(text, "// upload %d%s\n", subject.upload,
+        text_print(text, "// kernel %d%s\n", subject.upload,
                    subject.part ? ", for the last piece of the batch" : "");
         if (!image_source(&subject, text, error))
             return false;

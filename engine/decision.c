@@ -114,7 +114,7 @@ static void try_similar(Search *search, const Entry *entry, const char *source) 
     if (distance >= search->distance || !recipe_from_json(entry->recipe, &recipe, NULL) ||
         !similar_adapt(search->problem, &other, &recipe) ||
         !lower_recipe(search->lowered, search->problem, &recipe, search->limits, NULL) ||
-        search->lowered->workspace_bytes > propose_workspace_bound(search->problem, search->limits))
+        !propose_is_frugal(search->lowered))
         return;
     search->distance = distance;
     search->recipe = recipe;

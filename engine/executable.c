@@ -73,8 +73,9 @@ bool executable_load(Executable *executable, const Device *device, const Lowered
     const Problem *problem = &lowered->problem;
     *executable = (Executable){.device = device,
                                .part_count = lowered->part_count,
-                               .upload_count = lowered->recipe.upload_count,
-                               .workspace_bytes = lowered->workspace_bytes};
+                               .kernel_count = lowered->kernel_count,
+                               .workspace_bytes = lowered->workspace_bytes,
+                               .counter_bytes = lowered->counter_bytes};
     for (int p = 0; p < lowered->part_count; p++) {
         executable->parts[p].repeats = lowered->parts[p].repeats;
         for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
@@ -90,7 +91,7 @@ bool executable_load(Executable *executable, const Device *device, const Lowered
 
 void executable_free(Executable *executable) {
     for (int p = 0; p < executable->part_count; p++)
-        for (int u = 0; u < executable->upload_count; u++) {
+        for (int u = 0; u < executable->kernel_count; u++) {
             const Loaded *loaded = &executable->parts[p].uploads[u];
             if (loaded->function)
                 executable->device->driver->unload(executable->device, loaded->function);
@@ -112,17 +113,23 @@ void executable_free_packed(Text packed[MAX_KERNELS]) {
         text_free(&packed[i]);
 }
 
-static bool launch(const Device *device, void *queue, const Loaded *loaded,
+static bool launch(const Executable *executable, void *queue, const Loaded *loaded,
                    const Bindings *bindings, Error *error) {
+    const Device *device = executable->device;
     const Signature *signature = &loaded->signature;
+    Buffer all[ARGUMENTS] = {
+        [ARGUMENT_REAL_TABLES] = {loaded->tables, 0},
+        [ARGUMENT_INTEGER_TABLES] = {loaded->tables, loaded->integer_offset},
+        [ARGUMENT_COUNTERS] = buffer_at(bindings->at[ARGUMENT_WORKSPACE],
+                                        executable->workspace_bytes - executable->counter_bytes)};
+    memcpy(all, bindings->at, sizeof bindings->at);
     Buffer arguments[ARGUMENTS];
-    for (int i = 0; i < signature->argument_count; i++) {
-        Argument argument = signature->arguments[i];
-        Buffer tables = {loaded->tables,
-                         argument == ARGUMENT_REAL_TABLES ? 0 : loaded->integer_offset};
-        arguments[i] = argument <= ARGUMENT_WORKSPACE ? bindings->at[argument] : tables;
-    }
-    return device->driver->launch(device, queue, loaded->function, &signature->launch, arguments,
+    for (int i = 0; i < signature->argument_count; i++)
+        arguments[i] = all[signature->arguments[i]];
+    return (!executable->counter_bytes ||
+            device->driver->clear(device, queue, all[ARGUMENT_COUNTERS],
+                                  (size_t)executable->counter_bytes, error)) &&
+           device->driver->launch(device, queue, loaded->function, &signature->launch, arguments,
                                   signature->argument_count, error);
 }
 
@@ -131,9 +138,8 @@ bool executable_run(const Executable *executable, void *queue, const Bindings *b
     Bindings piece = *bindings;
     for (int p = 0; p < executable->part_count; p++)
         for (int64_t repeat = 0; repeat < executable->parts[p].repeats; repeat++) {
-            for (int u = 0; u < executable->upload_count; u++)
-                if (!launch(executable->device, queue, &executable->parts[p].uploads[u], &piece,
-                            error))
+            for (int u = 0; u < executable->kernel_count; u++)
+                if (!launch(executable, queue, &executable->parts[p].uploads[u], &piece, error))
                     return false;
             for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_WORKSPACE; argument++)
                 piece.at[argument].offset +=

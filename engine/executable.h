@@ -13,13 +13,13 @@ typedef struct {
 
 typedef struct {
     const Device *device;
-    int part_count, upload_count;
+    int part_count, kernel_count;
     struct {
         int64_t repeats;
         int64_t advance[2]; /* by Side: bytes from one piece to the next */
         Loaded uploads[MAX_UPLOADS];
     } parts[2];
-    int64_t workspace_bytes;
+    int64_t workspace_bytes, counter_bytes;
     int compiled;   /* kernels that no store had */
     char note[512]; /* why a stored kernel could not be used */
 } Executable;

@@ -23,7 +23,7 @@ static const Program *program_of(const Subject *subject) {
 }
 
 bool subject_next(Subject *subject) {
-    if (++subject->upload == program_of(subject)->upload_count) {
+    if (++subject->upload == subject->lowered->kernel_count) {
         subject->upload = 0;
         subject->part++;
     }
@@ -31,12 +31,11 @@ bool subject_next(Subject *subject) {
 }
 
 int subject_number(const Subject *subject) {
-    return subject->part * program_of(subject)->upload_count + subject->upload;
+    return subject->part * subject->lowered->kernel_count + subject->upload;
 }
 
 static bool generate(Kernel *kernel, const Subject *subject, Error *error) {
-    return kernel_generate(kernel, program_of(subject), subject->upload, &subject->lowered->limits,
-                           error);
+    return kernel_generate(kernel, subject->lowered, subject->part, subject->upload, error);
 }
 
 bool image_compile(Image *image, const Subject *subject, Error *error) {
@@ -49,7 +48,8 @@ bool image_compile(Image *image, const Subject *subject, Error *error) {
     signature->launch =
         (Launch){.threads = kernel.ir.threads,
                  .shared_bytes = (int)kernel.ir.shared_count * ir_type_bytes(kernel.ir.real_type),
-                 .blocks = kernel.ir.blocks};
+                 .blocks = kernel.ir.blocks,
+                 .overlaps = subject->lowered->recipe.overlap != OVERLAP_NONE};
     signature->argument_count = kernel.argument_count;
     memcpy(signature->arguments, kernel.arguments, sizeof kernel.arguments);
     memcpy(signature->compiler, device->compiler, sizeof device->compiler);
@@ -83,14 +83,15 @@ static Text key_of(const Subject *subject) {
     recipe.chunk_mib = 0;
     for (UploadRecipe *other = recipe.uploads; other < recipe.uploads + recipe.upload_count;
          other++)
-        if (other != &recipe.uploads[subject->upload])
+        if (other != &recipe.uploads[subject->upload] && !recipe.lag_kib)
             other->lines = other->threads = other->resident = other->twiddles = 0;
-    double scale = subject->upload + 1 == recipe.upload_count ? problem->scale : 1;
+    double scale = subject->upload + 1 == subject->lowered->kernel_count ? problem->scale : 1;
     text_print(&key, "%s %s %d %d %d %d %d ", GENERATOR_VERSION, problem_key(problem).text,
                subject->upload, problem->orthogonal && problem->kind == HONE_PER_AXIS,
                problem->shifted, limits->shared, limits->unit_shared);
     recipe_describe(&recipe, &key);
     text_append(&key, &scale, sizeof scale);
+    text_append(&key, &subject->lowered->parts[subject->part].pipeline, sizeof(Pipeline));
     text_append(&key, &subject->device->identity, sizeof(Identity));
     return key;
 }

@@ -21,7 +21,7 @@ typedef struct {
     Text binary;
 } Image;
 
-/* An upload of a lowered recipe, for a device. */
+/* An upload of a lowered recipe, for a device. In a pipeline, the first stands for all. */
 typedef struct {
     const Device *device;
     const Lowered *lowered;

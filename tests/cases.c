@@ -103,9 +103,11 @@ Limits cases_random_limits(Random *random, const Device *device) {
 }
 
 static bool keeps_limits(const Executable *executable, const Limits *limits, Error *error) {
-    for (int u = 0; u < executable->upload_count; u++) {
+    for (int u = 0; u < executable->kernel_count; u++) {
         const Launch *launch = &executable->parts->uploads[u].signature.launch;
-        if (launch->shared_bytes > limits->shared || launch->threads > limits->threads)
+        if (launch->shared_bytes + (executable->counter_bytes ? PIPELINE_SHARED_BYTES : 0) >
+                limits->shared ||
+            launch->threads > limits->threads)
             return FAIL(error, HONE_WRONG_RESULT, "a kernel exceeds the limits");
     }
     return true;

@@ -23,9 +23,12 @@ static bool describe(Device *device, Error *error) {
                               .blocks = INT32_MAX,
                               .launch_threads = INT64_MAX,
                               .f64 = large,
+                              .orders_blocks = large,
+                              .overlaps_launches = large,
                               .units = large ? 132 : 4,
                               .unit_shared = large ? 228 << 10 : 64 << 10,
-                              .warp = 32};
+                              .warp = 32,
+                              .cache = 50 << 20};
     device->identity.units = device->limits.units;
     device->identity.shared_bytes = device->limits.shared;
     return true;
@@ -132,6 +135,15 @@ static bool copy_memory(const Device *device, Buffer target, Buffer source, size
            write_memory(device, target, address_of(source), bytes, error);
 }
 
+static bool clear_memory(const Device *device, void *queue, Buffer target, size_t bytes,
+                         Error *error) {
+    (void)queue;
+    void *zeros = calloc(bytes, 1);
+    bool ok = (zeros || FAIL_MEMORY(error)) && write_memory(device, target, zeros, bytes, error);
+    free(zeros);
+    return ok;
+}
+
 static bool time_work(const Device *device, Work *work, void *context, double *microseconds,
                       Error *error) {
     (void)device;
@@ -143,7 +155,7 @@ static bool time_work(const Device *device, Work *work, void *context, double *m
 
 const Driver driver_interpreter = {
     .name = "interpreter",
-    .dialect = &dialect_opencl,
+    .dialect = &dialect_cuda,
     .compiles_closed = true,
     .count = count_devices,
     .describe = describe,
@@ -159,5 +171,6 @@ const Driver driver_interpreter = {
     .write = write_memory,
     .read = read_memory,
     .copy = copy_memory,
+    .clear = clear_memory,
     .time = time_work,
 };

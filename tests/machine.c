@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SEVERAL UINT32_MAX /* blocks */
+enum { MAX_COUNTER = 1024 };
 
 typedef union {
     int64_t integer;
@@ -23,6 +23,10 @@ typedef struct {
     Cell *cells;  /* for each slot and thread */
     /* The threads that run: a list for each depth of scope. */
     int *active;
+    /* Sets of blocks, of `set_words` each: those that this block comes after, and then for each
+     * counter those that have signalled it or come before one that has. */
+    uint64_t *sets;
+    size_t set_words;
     Error *error;
 } Machine;
 
@@ -40,14 +44,19 @@ static Cell *cells_of(const Machine *machine, Value value) {
     return machine->cells + machine->slot[value] * (size_t)machine->ir->threads;
 }
 
+static bool comes_after(const Machine *machine, uint32_t block) {
+    return block / 64 < machine->set_words && machine->sets[block / 64] >> block % 64 & 1;
+}
+
 /* An actor is 16 bits of block, 5 of barrier count and 11 of thread. Threads of a block race
- * between two barriers, and blocks race within a launch. */
-static bool is_race(IrSpace space, uint32_t earlier, uint32_t now) {
+ * between two barriers, and blocks race within a launch unless one has waited for the other. */
+static bool is_race(const Machine *machine, IrSpace space, uint32_t earlier, uint32_t now) {
     if (!earlier || earlier == now)
         return false;
-    if (space == IR_SHARED || earlier == SEVERAL)
+    if (space == IR_SHARED)
         return true;
-    return earlier >> 16 != now >> 16 || earlier >> 11 == now >> 11;
+    return earlier >> 16 == now >> 16 ? earlier >> 11 == now >> 11
+                                      : !comes_after(machine, earlier >> 16);
 }
 
 static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, int thread,
@@ -60,19 +69,21 @@ static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, in
         *shadow = (Shadow){.epoch = epoch, .written = shadow->written};
     if (!writes && !shadow->written)
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a read of unwritten memory");
-    if (is_race(space, shadow->writer, actor) || (writes && is_race(space, shadow->reader, actor)))
+    bool reader_races = is_race(machine, space, shadow->reader, actor);
+    /* Blocks wait for whole uploads, so to come after the latest reader is to come after all. */
+    shadow->several &= !comes_after(machine, shadow->reader >> 16);
+    if (is_race(machine, space, shadow->writer, actor) ||
+        (writes && (reader_races || shadow->several)))
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a race in %s memory",
                     space == IR_SHARED ? "shared" : "global");
     if (writes) {
         shadow->writer = actor;
         shadow->written = true;
-    } else if (!shadow->reader || shadow->reader == actor) {
-        shadow->reader = actor;
-    } else if (shadow->reader >> 16 != actor >> 16) {
-        shadow->reader = SEVERAL;
-    } else { /* several threads of this block, unless a barrier lies between */
-        shadow->reader = shadow->reader >> 11 == actor >> 11 ? actor | 0x7ff : actor;
+        return true;
     }
+    bool same_block = shadow->reader >> 16 == actor >> 16;
+    shadow->several |= reader_races && !same_block;
+    shadow->reader = reader_races && same_block ? actor | 0x7ff : actor; /* or several threads */
     return true;
 }
 
@@ -166,6 +177,42 @@ static bool compute(Machine *machine, Value value, const int *threads, int count
     return true;
 }
 
+/* Draws a ticket, signals or waits, for the whole block. */
+static bool use_counter(Machine *machine, Value value) {
+    const IrNode *node = ir_node(machine->ir, value);
+    Buffer buffer = machine->buffers[node->buffer];
+    const Memory *memory = buffer.memory;
+    size_t index = (size_t)(cells_of(machine, node->a)->integer + node->number);
+    size_t at = buffer.offset + index * sizeof(int32_t);
+    if (index > MAX_COUNTER || at >= memory->bytes || !memory->shadows[at / 2].written)
+        return FAIL(machine->error, HONE_DEVICE_ERROR, "a counter out of range or unwritten");
+    int32_t *counter = (void *)(memory->data + at);
+    uint64_t *set = machine->sets + (1 + index) * machine->set_words;
+    if (node->op == IR_AWAIT) {
+        for (size_t i = 0; i < machine->set_words; i++)
+            machine->sets[i] |= set[i];
+        return *counter == cells_of(machine, node->b)->integer ||
+               FAIL(machine->error, HONE_DEVICE_ERROR,
+                    "a wait for other blocks than have signalled");
+    }
+    for (int t = 0; node->op == IR_TICKET && t < machine->ir->threads; t++)
+        cells_of(machine, value)[t].integer = *counter;
+    for (size_t i = 0; i < machine->set_words; i++)
+        set[i] |= machine->sets[i];
+    set[machine->block / 64] |= UINT64_C(1) << machine->block % 64;
+    ++*counter;
+    return true;
+}
+
+static bool run_barrier(Machine *machine, Value value, int count) {
+    if (!count)
+        return true;
+    machine->barriers++;
+    if (count < machine->ir->threads)
+        return FAIL(machine->error, HONE_DEVICE_ERROR, "a barrier that not all threads reach");
+    return ir_node(machine->ir, value)->op == IR_BARRIER || use_counter(machine, value);
+}
+
 static bool run_scope(Machine *machine, size_t *next, int *threads, int count);
 
 static bool run_loop(Machine *machine, const IrNode *node, size_t *next, int *threads, int count) {
@@ -200,10 +247,9 @@ static bool run_scope(Machine *machine, size_t *next, int *threads, int count) {
         case IR_IF: ok = run_if(machine, node, next, threads, count); break;
         case IR_LOOP: ok = run_loop(machine, node, next, threads, count); break;
         case IR_BARRIER:
-            machine->barriers++;
-            ok = count == ir->threads ||
-                 FAIL(machine->error, HONE_DEVICE_ERROR, "a barrier that not all threads reach");
-            break;
+        case IR_TICKET:
+        case IR_SIGNAL:
+        case IR_AWAIT: ok = run_barrier(machine, value, count); break;
         case IR_LOOKUP:
         case IR_LOAD:
         case IR_STORE: ok = access_all(machine, value, threads, count); break;
@@ -219,7 +265,7 @@ static size_t assign_slots(Machine *machine) {
     for (size_t i = 0; i < ir->schedule.count; i++) {
         Value value = ir->schedule.items[i];
         IrOp op = ir_node(ir, value)->op;
-        if (!machine->slot[value] && op <= IR_LOAD) {
+        if (!machine->slot[value] && op <= IR_TICKET) {
             machine->slot[value] = slots;
             slots += op == IR_LOAD || op == IR_LOOKUP ? 2 : 1;
         }
@@ -240,12 +286,14 @@ bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *e
     size_t threads = (size_t)ir->threads;
     Machine machine = {.ir = ir,
                        .error = error,
+                       .set_words = ir->waits ? (size_t)blocks / 64 + 1 : 0,
                        .slot = calloc(ir->nodes.count, sizeof(size_t)),
                        .active = calloc(MAX_DEPTH * threads, sizeof(int))};
     machine.cells = machine.slot ? calloc(assign_slots(&machine) * threads, sizeof(Cell)) : NULL;
+    machine.sets = calloc((MAX_COUNTER + 2) * machine.set_words + 1, sizeof *machine.sets);
     bool ok = (memory_create(&machine.shared,
                              (size_t)(ir->shared_count * ir_type_bytes(ir->real_type))) &&
-               machine.cells && machine.active) ||
+               machine.cells && machine.active && machine.sets) ||
               FAIL_MEMORY(error);
     if (ok)
         bind(&machine, arguments);
@@ -253,6 +301,7 @@ bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *e
         machine.active[t] = t;
     for (; ok && machine.block < blocks; machine.block++) {
         size_t next = 0;
+        memset(machine.sets, 0, machine.set_words * sizeof *machine.sets);
         machine.barriers++;
         memset(machine.shared.shadows, 0, machine.shared.bytes / 2 * sizeof(Shadow));
         ok = run_scope(&machine, &next, machine.active, ir->threads);
@@ -261,5 +310,6 @@ bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *e
     free(machine.slot);
     free(machine.cells);
     free(machine.active);
+    free(machine.sets);
     return ok;
 }

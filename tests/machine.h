@@ -8,6 +8,7 @@ typedef struct {
     uint32_t epoch; /* of `writer` and `reader` */
     uint32_t writer, reader;
     bool written; /* ever */
+    bool several; /* blocks have read it, in no order */
 } Shadow;
 
 /* One shadow stands for every two bytes. */

@@ -12,7 +12,7 @@
 static const char *const sample[] = {
     "c2c:60x12:batch=3",      "c2c:139:f64:batch=5",       "c2c:47:planar:batch=64",
     "r2c:100:f16:batch=4",    "c2r:15x9:inplace",          "dct4xdst1:9x6:f64:norm=ortho",
-    "dct2:64:batch=99999999", "c2c:65536:inverse:inplace",
+    "dct2:64:batch=99999999", "c2c:65536:inverse:inplace", "c2c:256x256:batch=1000",
 };
 
 static Lowered lowered;
@@ -31,6 +31,8 @@ TEST(clang_compiles_the_opencl_text_for_amd) {
     device.limits.shared = 64 << 10;
     device.limits.threads = 256;
     device.limits.warp = 64;
+    device.limits.orders_blocks = device.limits.overlaps_launches = false;
+    device.driver = &driver_opencl;
     for (int i = 0; i < COUNT(sample); i++)
         for (Subject subject = first_subject(&device, sample[i]); subject_next(&subject);) {
             Text source = {0};
@@ -48,16 +50,18 @@ TEST(nvrtc_compiles_the_cuda_text) {
 #ifdef HONE_WITH_CUDA
     Device device = support_device("interpreter:0");
     device.driver = &driver_cuda;
-    for (int i = 0; i < COUNT(sample); i++)
+    for (int i = 0; i < COUNT(sample); i++) {
+        device.limits.overlaps_launches = i % 2;
+        snprintf(device.identity.architecture, sizeof device.identity.architecture,
+                 i % 2 ? "sm_90" : "sm_75");
         for (Subject subject = first_subject(&device, sample[i]); subject_next(&subject);) {
             Image image;
             Error error;
-            snprintf(device.identity.architecture, sizeof device.identity.architecture,
-                     i % 2 ? "sm_90" : "sm_75");
             ASSERT_OK(image_compile(&image, &subject, &error));
             assert_memory_equal(image.binary.data, "\177ELF", 4);
             image_free(&image);
         }
+    }
 #else
     skip();
 #endif

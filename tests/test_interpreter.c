@@ -23,7 +23,7 @@ static void generate(Ir *ir, Flaw flaw) {
 
 static bool run(Flaw flaw, float numbers[THREADS * BLOCKS], Error *result) {
     const size_t bytes = sizeof(float) * THREADS * BLOCKS;
-    const Launch launch = {THREADS, 64, BLOCKS};
+    const Launch launch = {.threads = THREADS, .shared_bytes = 64, .blocks = BLOCKS};
     Device device = support_device("interpreter:0");
     const Driver *driver = device.driver;
     Ir ir;

@@ -100,7 +100,7 @@ static bool has_wide_indices(const char *text) {
     Error error;
     ASSERT_OK(lower_default(&request, &device.limits, &error) &&
               image_source(&(Subject){&device, &lowered, 0, 0}, &source, &error));
-    bool wide = strstr(source.data, "(long)");
+    bool wide = strstr(source.data, "(long long)");
     text_free(&source);
     return wide;
 }

@@ -42,7 +42,8 @@ static double error_of_output(const Request *request) {
     Tally tally = {0};
     Error error;
     ASSERT_OK(expected_compute(&expected, request, (HostSide){(char *)input, 0},
-                               (Scope){EFFORT_THOROUGH, 1, 0}, &(Random){1}, &error));
+                               (Scope){.effort = EFFORT_THOROUGH, .threads = 1}, &(Random){1},
+                               &error));
     assert_true(expected.whole);
     expected_compare(&expected, request, (HostSide){(char *)output, 0}, &tally);
     expected_free(&expected);

@@ -33,7 +33,8 @@ static void assess(Search *search, Candidate *candidate) {
 static bool develop(Search *search, Candidate *candidate) {
     if (!propose_recipe(&search->problem, &search->limits, &candidate->choices, &candidate->recipe,
                         search->lowered, NULL) ||
-        search->lowered->workspace_bytes > search->workspace_bound)
+        (!propose_is_frugal(search->lowered) &&
+         search->lowered->workspace_bytes > search->default_workspace))
         return false;
     assess(search, candidate);
     return !contains(&search->tried, candidate->hash);
@@ -48,8 +49,7 @@ bool search_start(Search *search, const Problem *problem, const Limits *limits, 
     if (!propose_default(problem, limits, &first.choices, &first.recipe, search->lowered, error))
         return false;
     assess(search, &first);
-    search->workspace_bound =
-        integer_max(propose_workspace_bound(problem, limits), search->lowered->workspace_bytes);
+    search->default_workspace = search->lowered->workspace_bytes;
     return append(&search->tried, &first) || FAIL_MEMORY(error);
 }
 

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     Problem problem;
     Limits limits;
-    int64_t workspace_bound;
+    int64_t default_workspace;
     Random random;
     Lowered *lowered;     /* of the latest candidate */
     Candidates tried;     /* the first is the heuristic's */

@@ -52,8 +52,8 @@ static bool open_course(Service *service, const Task *task, Reply *reply) {
         executable_free(&service->finalists[i]);
     course_close(&service->course);
     service->has_golden = false;
-    return course_open(&service->course, &service->device, &task->request, EFFORT_QUICK,
-                       &service->difference, &reply->error) &&
+    return course_open(&service->course, &service->device, &task->request,
+                       (Scope){.effort = EFFORT_QUICK}, &service->difference, &reply->error) &&
            course_time_median(&service->course, course_copy, &service->course, HUGE_VAL,
                               reply->time_us, &reply->error);
 }

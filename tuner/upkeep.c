@@ -180,7 +180,8 @@ static bool revise_lowered(Revision *revision, const Request *request, const Low
                                &measured->accuracy, error);
     if (revision->retime)
         ok = ok &&
-             course_open(&course, device, request, EFFORT_QUICK, &revision->difference, error) &&
+             course_open(&course, device, request, (Scope){.effort = EFFORT_QUICK},
+                         &revision->difference, error) &&
              time_recipe(&course, &executable, &measured->time_us, error) &&
              time_default(&course, lowered, &measured->default_us, error) &&
              record_save(device, lowered, packed, *measured, revision->folder, error);

@@ -71,9 +71,12 @@ static bool describe(Device *device, Error *error) {
                               .blocks = is.maxGridSize[0],
                               .launch_threads = INT64_MAX,
                               .f64 = true,
+                              .orders_blocks = is.major >= 7,
+                              .overlaps_launches = is.major >= 9,
                               .units = is.multiProcessorCount,
                               .unit_shared = (int)is.sharedMemPerMultiprocessor,
-                              .warp = is.warpSize};
+                              .warp = is.warpSize,
+                              .cache = is.l2CacheSize};
     return true;
 }
 
@@ -176,12 +179,24 @@ static bool launch_kernel(const Device *device, void *queue, void *function, con
         pointers[i] = address_of(arguments[i]);
         values[i] = &pointers[i];
     }
-    dim3 grid = {(unsigned)launch->blocks, 1, 1};
-    dim3 block = {(unsigned)launch->threads, 1, 1};
+    cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                   .val.programmaticStreamSerializationAllowed = 1};
+    cudaLaunchConfig_t shape = {.gridDim = {(unsigned)launch->blocks, 1, 1},
+                                .blockDim = {(unsigned)launch->threads, 1, 1},
+                                .dynamicSmemBytes = (size_t)launch->shared_bytes,
+                                .stream = queue,
+                                .attrs = &overlap,
+                                .numAttrs = launch->overlaps};
     int previous = enter(device);
     return leave(device, previous,
-                 CALL(error, cudaLaunchKernel, ((Function *)function)->kernel, grid, block, values,
-                      (size_t)launch->shared_bytes, queue));
+                 CALL(error, cudaLaunchKernelExC, &shape, ((Function *)function)->kernel, values));
+}
+
+static bool clear_memory(const Device *device, void *queue, Buffer target, size_t bytes,
+                         Error *error) {
+    int previous = enter(device);
+    return leave(device, previous,
+                 CALL(error, cudaMemsetAsync, address_of(target), 0, bytes, queue));
 }
 
 static bool allocate(const Device *device, size_t bytes, void **memory, Error *error) {
@@ -263,5 +278,6 @@ const Driver driver_cuda = {
     .write = write_memory,
     .read = read_memory,
     .copy = copy_memory,
+    .clear = clear_memory,
     .time = time_work,
 };

@@ -25,6 +25,7 @@ typedef struct {
     int threads;
     int shared_bytes;
     int64_t blocks;
+    bool overlaps; /* the kernel itself waits for the previous launch */
 } Launch;
 
 /* The memory that a buffer names. Two buffers can only overlap if they have the same owner. */
@@ -66,6 +67,8 @@ struct Driver {
                   Error *error);
     bool (*read)(const Device *device, void *target, Buffer source, size_t bytes, Error *error);
     bool (*copy)(const Device *device, Buffer target, Buffer source, size_t bytes, Error *error);
+    /* Enqueues a fill with zeros. Only for devices that order blocks. */
+    bool (*clear)(const Device *device, void *queue, Buffer target, size_t bytes, Error *error);
     /* Waits for the work, and gives the microseconds between two device events around it. */
     bool (*time)(const Device *device, Work *work, void *context, double *microseconds,
                  Error *error);

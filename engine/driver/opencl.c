@@ -77,7 +77,8 @@ static void describe_limits(Device *device, cl_device_id id, cl_ulong local) {
                  .f64 = f64 != 0,
                  .units = (int)device->identity.units,
                  .unit_shared = nvidia ? 4 * shared : shared + 1024,
-                 .warp = (int)warp};
+                 .warp = (int)warp,
+                 .cache = device->identity.cache_bytes};
 }
 
 static void describe_id(Device *device, cl_device_id id) {

@@ -23,13 +23,40 @@ const Dialect dialect_cuda = {
                              "}\n"},
     .header = "extern \"C\" __global__ void __launch_bounds__($1)",
     .resident_header = "extern \"C\" __global__ void __launch_bounds__($1, $2)",
-    .parameter = "$1 *__restrict__ $2",
+    .parameter = "$1 *$3$2",
+    .restricted = "__restrict__ ",
     .parameter_setup = "",
     .shared_array = "  extern __shared__ __align__(16) $1 $2[];\n",
     .spaces = {"", "", ""},
     .pair = "make_$12($2, $3)",
     .load_half = {"widen(*($1))", "widen(*(const ushort2 *)($1))"},
     .store_half = {"*($1) = narrow($2)", "*(ushort2 *)($1) = narrow($2)"},
+    .load_streamed = "__ldcs($1)",
+    .store_streamed = "__stcs($1, $2)",
+    /* Release and acquire reach the other threads' accesses through the barriers. */
+    .counting_prelude =
+        "__device__ inline int draw_ticket(int *counter) {\n"
+        "  __shared__ int ticket;\n"
+        "  if (threadIdx.x == 0) ticket = atomicAdd(counter, 1);\n"
+        "  __syncthreads();\n"
+        "  return ticket;\n"
+        "}\n"
+        "__device__ inline void signal_count(int *counter) {\n"
+        "  __syncthreads();\n"
+        "  if (threadIdx.x == 0)\n"
+        "    asm volatile(\"red.release.gpu.global.add.s32 [%0], 1;\"\n"
+        "                 :: \"l\"(__cvta_generic_to_global(counter)) : \"memory\");\n"
+        "}\n"
+        "__device__ inline void await_count(int *counter, int count) {\n"
+        "  for (int seen = 0; threadIdx.x == 0 && seen < count;)\n"
+        "    asm volatile(\"ld.acquire.gpu.global.s32 %0, [%1];\"\n"
+        "                 : \"=r\"(seen) : \"l\"(__cvta_generic_to_global(counter)) : "
+        "\"memory\");\n"
+        "  __syncthreads();\n"
+        "}\n",
+    .join =
+        {"asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
+         "asm volatile(\"griddepcontrol.wait; griddepcontrol.launch_dependents;\" ::: \"memory\")"},
     .thread = "threadIdx.x",
     .block = "blockIdx.x",
     .barrier = "__syncthreads()",
@@ -53,13 +80,16 @@ const Dialect dialect_opencl = {
     .preludes = {[IR_DOUBLE] = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"},
     .header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void",
     .resident_header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void",
-    .parameter = "__global char *restrict $2_base, ulong $2_offset",
+    .parameter = "__global char *$3$2_base, ulong $2_offset",
+    .restricted = "restrict ",
     .parameter_setup = "  $1 *$2 = ($1 *)($2_base + $2_offset);\n",
     .shared_array = "  __local $1 $2[$3] __attribute__((aligned(16)));\n",
     .spaces = {"__global ", "__global ", "__local "},
     .pair = "($12)($2, $3)",
     .load_half = {"vload_half(0, $1)", "vloada_half2(0, $1)"},
     .store_half = {"vstore_half_rte($2, 0, $1)", "vstorea_half2_rte($2, 0, $1)"},
+    .load_streamed = "*($1)",
+    .store_streamed = "*($1) = $2",
     .thread = "thread_index()",
     .block = "get_group_id(0)",
     /* An upload in place must have read global memory before any thread writes it. */

@@ -29,6 +29,7 @@ static IrNode load_lane(Ir *ir, int buffer, Value index) {
     IrNode load = {.op = constant ? IR_LOOKUP : IR_LOAD, .buffer = buffer};
     int lane = set_address(ir, &load, index) && load.number % 2;
     load.number -= lane;
+    load.streamed = ir->buffers[buffer].streamed;
     load.b = constant ? 0 : ir->buffers[buffer].version;
     load.type = ir->buffers[buffer].type == IR_INT32 ? IR_INT32 : ir->real_type;
     size_t known = ir->nodes.count;
@@ -77,6 +78,7 @@ void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
     if (ir_is(ir, condition, 0))
         return;
     IrNode store = {.op = IR_STORE, .buffer = buffer, .b = value};
+    store.streamed = ir->buffers[buffer].streamed;
     store.d = ir_is(ir, condition, 1) ? 0 : condition;
     if (set_address(ir, &store, index))
         join_earlier_store(ir, &store);
@@ -92,6 +94,32 @@ void ir_pin(Ir *ir, Value value) {
 void ir_barrier(Ir *ir) {
     append_control(ir, (IrNode){.op = IR_BARRIER});
     ir->barriers++;
+}
+
+static void append_counting(Ir *ir, IrNode node, Value index) {
+    set_address(ir, &node, index);
+    append_control(ir, node);
+    ir->barriers++;
+}
+
+Value ir_ticket(Ir *ir, int buffer) {
+    Value ticket = ir_ranged(ir, (IrNode){.op = IR_TICKET, .buffer = buffer}, 0, ir->blocks - 1);
+    append(ir, ticket);
+    ir->buffers[buffer].written = ir->waits = true;
+    return ticket;
+}
+
+void ir_signal(Ir *ir, int buffer, Value index) {
+    append_counting(ir, (IrNode){.op = IR_SIGNAL, .buffer = buffer}, index);
+}
+
+void ir_await(Ir *ir, int buffer, Value index, Value count) {
+    append_counting(ir, (IrNode){.op = IR_AWAIT, .b = count, .buffer = buffer}, index);
+}
+
+void ir_join(Ir *ir, bool release) {
+    append_control(ir, (IrNode){.op = IR_JOIN, .number = release});
+    ir->waits = true;
 }
 
 void ir_if(Ir *ir, Value condition) {

@@ -104,7 +104,7 @@ static void place(Ir *ir, bool *placed, Value value) {
         place(ir, placed, node->c);
         place(ir, placed, node->d);
     }
-    placed[value] = node->op <= IR_LOAD;
+    placed[value] = node->op <= IR_TICKET;
     if (node->op == IR_PIN)
         return;
     if (ARRAY_GROW(&ir->schedule))

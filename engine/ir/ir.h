@@ -38,12 +38,16 @@ typedef enum {
     IR_LOOKUP, /* reads a constant buffer at a + number and the next place, as `lanes` says */
     IR_LANE,   /* value `number` of the lookup or load a */
     /* Effects. */
-    IR_LOAD,  /* as IR_LOOKUP, from a buffer that may change */
-    IR_STORE, /* writes b, and c if given, at a + number, if there is no d or it holds */
-    IR_PIN,   /* evaluates a here */
+    IR_LOAD,   /* as IR_LOOKUP, from a buffer that may change */
+    IR_TICKET, /* adds 1 to the counter at a + number, and gives the whole block what it was */
+    IR_STORE,  /* writes b, and c if given, at a + number, if there is no d or it holds */
+    IR_PIN,    /* evaluates a here */
     IR_BARRIER,
-    IR_IF,   /* a */
-    IR_LOOP, /* the counter a runs from 0 to number - 1 */
+    IR_SIGNAL, /* a barrier, after which the block adds 1 to that counter */
+    IR_AWAIT,  /* waits until that counter is b, and then sees the stores of those who signalled */
+    IR_JOIN,   /* waits for the previous launch; lets the next one begin if `number` */
+    IR_IF,     /* a */
+    IR_LOOP,   /* the counter a runs from 0 to number - 1 */
     IR_END
 } IrOp;
 
@@ -57,6 +61,7 @@ typedef struct {
     double real;
     /* Derived from the fields above, which identify the node. */
     IrType type;
+    bool streamed;     /* of an access: the cache may drop the data first */
     int lanes;         /* of a load or lookup: bit i is set if value i is used */
     int64_t low, high; /* of an integer, inclusive */
 } IrNode;
@@ -66,9 +71,10 @@ typedef enum { IR_GLOBAL, IR_CONSTANT, IR_SHARED } IrSpace;
 typedef struct {
     IrSpace space;
     IrType type;
-    bool paired;  /* its start is aligned for two values */
-    bool written; /* by this kernel */
-    int version;  /* changes whenever an earlier load may be out of date */
+    bool paired;   /* its start is aligned for two values */
+    bool written;  /* by this kernel */
+    bool streamed; /* for the accesses that follow */
+    int version;   /* changes whenever an earlier load may be out of date */
 } IrBuffer;
 
 typedef struct {
@@ -87,6 +93,7 @@ typedef struct {
     IrBuffer buffers[IR_MAX_BUFFERS]; /* all but the shared one are the kernel's arguments */
     int buffer_count;
     int barriers; /* so far */
+    bool waits;   /* for other blocks or launches, which change its buffers */
     struct {
         IrNode *items;
         size_t count, capacity;
@@ -152,6 +159,11 @@ Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count);
 void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition);
 void ir_pin(Ir *ir, Value value);
 void ir_barrier(Ir *ir);
+/* Between blocks. A whole block must reach these, and the buffer holds 32-bit counters. */
+Value ir_ticket(Ir *ir, int buffer);
+void ir_signal(Ir *ir, int buffer, Value index);
+void ir_await(Ir *ir, int buffer, Value index, Value count);
+void ir_join(Ir *ir, bool release);
 /* Open a scope that ir_end closes. */
 void ir_if(Ir *ir, Value condition);
 Value ir_loop(Ir *ir, int64_t count);

@@ -85,13 +85,13 @@ static Piece pointer(const Printer *printer, const IrNode *node, int lane) {
     return piece("p%d%s + %" PRId64, node->buffer, base.text, node->number + lane);
 }
 
-/* The memory that an access names, as an lvalue of one or two values. */
-static Piece place(const Printer *printer, const IrNode *node, int lane, bool two) {
+/* The pointer of an access, to one or two values. */
+static Piece typed_pointer(const Printer *printer, const IrNode *node, int lane, bool two) {
     const IrBuffer *buffer = &printer->ir->buffers[node->buffer];
     Piece address = pointer(printer, node, lane);
     if (!two)
-        return piece("*(%s)", address.text);
-    return piece("*(%s%s%s2 *)(%s)", printer->dialect->spaces[buffer->space],
+        return address;
+    return piece("(%s%s%s2 *)(%s)", printer->dialect->spaces[buffer->space],
                  node->op == IR_STORE ? "" : "const ", printer->dialect->types[buffer->type],
                  address.text);
 }
@@ -101,7 +101,8 @@ static Piece load_expression(const Printer *printer, const IrNode *node) {
     int lane = node->lanes == 2;
     if (printer->ir->buffers[node->buffer].type == IR_HALF)
         return fill(printer->dialect->load_half[two], pointer(printer, node, lane).text, "", "");
-    return place(printer, node, lane, two);
+    return fill(node->streamed ? printer->dialect->load_streamed : "*($1)",
+                typed_pointer(printer, node, lane, two).text, "", "");
 }
 
 static Piece store_statement(const Printer *printer, const IrNode *node) {
@@ -113,7 +114,8 @@ static Piece store_statement(const Printer *printer, const IrNode *node) {
                      operand(printer, node->c).text);
     if (printer->ir->buffers[node->buffer].type == IR_HALF)
         return fill(dialect->store_half[two], pointer(printer, node, 0).text, value.text, "");
-    return piece("%s = %s", place(printer, node, 0, two).text, value.text);
+    return fill(node->streamed ? dialect->store_streamed : "*($1) = $2",
+                typed_pointer(printer, node, 0, two).text, value.text, "");
 }
 
 static Piece expression(const Printer *printer, const IrNode *node) {
@@ -123,6 +125,7 @@ static Piece expression(const Printer *printer, const IrNode *node) {
     switch (node->op) {
     case IR_THREAD: return piece("%s", printer->dialect->thread);
     case IR_BLOCK: return piece("%s", printer->dialect->block);
+    case IR_TICKET: return piece("draw_ticket(%s)", pointer(printer, node, 0).text);
     case IR_TERM:
         return piece("%s%s%s * %" PRId64, node->a ? a.text : "", node->a ? " + " : "",
                      factor(printer, node, node->b, n).text, n);
@@ -163,6 +166,12 @@ static void print_statement(Printer *printer, Value value) {
         text_print(text, "%s;\n", store_statement(printer, node).text);
         break;
     case IR_BARRIER: text_print(text, "%s;\n", printer->dialect->barrier); break;
+    case IR_SIGNAL: text_print(text, "signal_count(%s);\n", pointer(printer, node, 0).text); break;
+    case IR_AWAIT:
+        text_print(text, "await_count(%s, %s);\n", pointer(printer, node, 0).text,
+                   operand(printer, node->b).text);
+        break;
+    case IR_JOIN: text_print(text, "%s;\n", printer->dialect->join[node->number]); break;
     case IR_IF: text_print(text, "if (%s) {\n", operand(printer, node->a).text); break;
     case IR_LOOP:
         text_print(text, "for (int v%d = 0; v%d < %" PRId64 "; v%d++) {\n", node->a, node->a,
@@ -184,8 +193,12 @@ static void print_parameters(const Printer *printer, const char *pattern, const 
             continue;
         Piece type = piece("%s%s%s", printer->dialect->spaces[buffer->space],
                            buffer->written ? "" : "const ", printer->dialect->types[buffer->type]);
+        /* A compiler may move accesses through a restricted pointer across any wait. */
+        bool restricted = buffer->space == IR_CONSTANT || !printer->ir->waits;
         text_print(printer->text, "%s%s", before,
-                   fill(pattern, type.text, piece("p%d", i).text, "").text);
+                   fill(pattern, type.text, piece("p%d", i).text,
+                        restricted ? printer->dialect->restricted : "")
+                       .text);
         before = separator;
     }
 }
@@ -201,6 +214,9 @@ static void print_head(const Printer *printer) {
         if (occurs && dialect->preludes[type])
             text_print(printer->text, "%s", dialect->preludes[type]);
     }
+    for (int i = 0; i < ir->buffer_count; i++)
+        if (ir->buffers[i].space == IR_GLOBAL && ir->buffers[i].type == IR_INT32)
+            text_print(printer->text, "%s", dialect->counting_prelude);
     Piece header = fill(ir->resident ? dialect->resident_header : dialect->header,
                         piece("%d", ir->threads).text, piece("%d", ir->resident).text, "");
     text_print(printer->text, "%s\n" KERNEL_NAME "(", header.text);

@@ -17,10 +17,14 @@ typedef struct {
     Ir *ir;
     Kernel *kernel;
     const Program *program;
-    const Upload *upload;
+    const Pipeline *pipeline;
+    bool streaming;
     const int64_t *size;        /* of each dim */
     int buffers[ARGUMENTS + 1]; /* the IR's buffer plus one, or 0; the last is shared memory */
-    int64_t aside_offset;       /* in shared memory */
+    /* The upload being generated. */
+    const Upload *upload;
+    Value tile, piece, slot; /* the block's; the last two are 0 outside a pipeline */
+    int64_t aside_offset;    /* in shared memory */
     /* The pass being generated. */
     const Pass *pass;
     const Layout *source, *target;
@@ -91,3 +95,7 @@ int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room
 
 /* Generates generator->pass. (pass.c) */
 void pass_generate(Generator *generator);
+
+/* Open and close the branch of generator->upload in a pipeline. (ticket.c) */
+void ticket_begin(Generator *generator, Value ticket);
+void ticket_end(Generator *generator);

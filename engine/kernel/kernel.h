@@ -1,9 +1,9 @@
-/* One upload as a kernel. This sees no dialect and no driver. */
+/* One upload, or a whole pipeline, as a kernel. This sees no dialect and no driver. */
 #pragma once
 
 #include "engine/ir/ir.h"
 #include "engine/kernel/table.h"
-#include "engine/plan/program.h"
+#include "engine/plan/lower.h"
 
 /* What a kernel's argument is bound to. */
 typedef enum {
@@ -14,6 +14,7 @@ typedef enum {
     ARGUMENT_WORKSPACE,
     ARGUMENT_REAL_TABLES,
     ARGUMENT_INTEGER_TABLES,
+    ARGUMENT_COUNTERS,
     ARGUMENTS
 } Argument;
 
@@ -25,8 +26,7 @@ typedef struct {
 } Kernel;
 
 /* `kernel` must be freed whatever the result. */
-bool kernel_generate(Kernel *kernel, const Program *program, int upload, const Limits *limits,
-                     Error *error);
+bool kernel_generate(Kernel *kernel, const Lowered *lowered, int part, int upload, Error *error);
 void kernel_free(Kernel *kernel);
 
 /* The type in which a problem's numbers are stored. */

@@ -29,7 +29,7 @@ static Point point_of(Generator *generator, Value turn) {
     point.exists = ir_below(ir, index, work_of(generator));
     spread(generator, &generator->pass->work, ir_at_most(ir, index, work_of(generator) - 1),
            &point);
-    Value line = ir_accumulate(ir, point.at[DIM_LINE], ir_block(ir), upload->recipe.lines);
+    Value line = ir_accumulate(ir, point.at[DIM_LINE], generator->tile, upload->recipe.lines);
     point.line_exists = ir_below(ir, line, upload->line_count);
     spread(generator, &upload->spectators, ir_at_most(ir, line, upload->line_count - 1), &point);
     return point;

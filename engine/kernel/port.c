@@ -25,6 +25,8 @@ static int add_buffer(Generator *generator, Argument argument) {
     generator->kernel->arguments[generator->kernel->argument_count++] = argument;
     if (argument == ARGUMENT_WORKSPACE)
         return ir_add_buffer(ir, IR_GLOBAL, ir->real_type, true);
+    if (argument == ARGUMENT_COUNTERS)
+        return ir_add_buffer(ir, IR_GLOBAL, IR_INT32, false);
     if (argument > ARGUMENT_WORKSPACE)
         return ir_add_buffer(ir, IR_CONSTANT,
                              argument == ARGUMENT_REAL_TABLES ? ir->real_type : IR_INT32, true);
@@ -47,8 +49,12 @@ typedef struct {
 static Address locate(Generator *generator, const Layout *layout, const Point *point, int part) {
     const Problem *problem = &generator->program->problem;
     Argument argument = layout->place == PLACE_SHARED ? ARGUMENTS : ARGUMENT_WORKSPACE;
+    Value start =
+        ir_affine(generator->ir, generator->slot,
+                  layout->place == PLACE_WORKSPACE ? generator->pipeline->slot_numbers : 0, 0);
     if (layout->place == PLACE_INPUT || layout->place == PLACE_OUTPUT) {
         Side side = layout->place == PLACE_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
+        start = ir_affine(generator->ir, generator->piece, generator->pipeline->advance[side], 0);
         /* Arguments never alias, so in place there is only the output. */
         bool input = side == SIDE_INPUT && (!problem->inplace || problem->shifted);
         argument = input ? ARGUMENT_INPUT : ARGUMENT_OUTPUT;
@@ -58,7 +64,11 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
         }
     }
     Address address = {.buffer = port_buffer(generator, argument)};
-    address.index = ir_integer(generator->ir, layout->offset + part);
+    const Layout *ends = generator->program->tensors;
+    generator->ir->buffers[address.buffer].streamed =
+        generator->streaming &&
+        (layout == ends || layout == ends + generator->program->upload_count);
+    address.index = ir_affine(generator->ir, start, 1, layout->offset + part);
     for (int i = 0; i < layout->dims.count; i++) {
         Dim dim = layout->dims.item[i];
         address.index =

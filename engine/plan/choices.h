@@ -12,7 +12,10 @@ typedef enum {
     CHOICE_RADIX,  /* the largest composite radix */
     CHOICE_PRIME,  /* the largest prime radix */
     CHOICE_TOP_UP, /* fill a tile with part of the next axis */
+    CHOICE_LAG,    /* plain launches, or a pipeline */
     CHOICE_CHUNK,
+    CHOICE_STREAMING,
+    CHOICE_OVERLAP,
     WHOLE_CHOICES
 } WholeChoice;
 

@@ -16,6 +16,7 @@ static const double thread_instructions = 800;
 static const double launch_us = 2.2;
 static const double memory_latency_us = 0.9;
 static const double barrier_us = 0.08;
+static const double ticket_us = 1.5;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 
 typedef struct {
@@ -46,10 +47,12 @@ static StepCost step_cost(const Step *step, const Pass *pass, const UploadRecipe
     }
 }
 
-void cost_prepare(CostModel *model, const Program *program, const Limits *limits) {
+void cost_prepare(CostModel *model, const Program *program, const Limits *limits, int64_t pieces) {
     double words = problem_real_bytes(&program->problem) / 2.0;
     model->program = program;
     model->limits = limits;
+    model->pieces = pieces;
+    model->most_blocks = UNIT_BLOCKS;
     for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
          upload++)
         for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
@@ -83,7 +86,7 @@ int cost_resident_blocks(const CostModel *model, const Upload *upload) {
     int64_t registers = integer_round_up((int64_t)registers_needed(model, upload), 8);
     int64_t blocks = integer_min(model->limits->unit_shared / shared, UNIT_THREADS / threads);
     blocks = integer_min(blocks, UNIT_REGISTERS / (registers * threads));
-    return (int)integer_max(1, integer_min(blocks, UNIT_BLOCKS));
+    return (int)integer_max(1, integer_min(blocks, model->most_blocks));
 }
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
@@ -135,6 +138,13 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
                                                       tile_group(model->program, upload, pass));
 }
 
+/* The share of a pipeline's traffic that still costs the memory's time. */
+static double uncached_share(const CostModel *model) {
+    double piece = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
+    return fmin(1.05,
+                0.25 + 0.8 / model->program->upload_count + piece / (double)model->limits->cache);
+}
+
 double cost_upload(const CostModel *model, const Upload *upload) {
     Bounds bounds = {0};
     add_access(&bounds, upload, SIDE_INPUT);
@@ -146,12 +156,16 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     bounds.units *= 1 + 4 * spilled;
     bounds.issue *= 1 + spilled + (upload->line_count % upload->recipe.lines ? 0.05 : 0);
 
+    if (model->pieces)
+        bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
     double alone = fmax(bounds.alone, busy + memory_latency_us) + 0.4 * bounds.memory;
+    alone += model->pieces ? ticket_us : 0;
     double latency = alone / cost_resident_blocks(model, upload);
     double block =
         cbrt(pow(bounds.memory, 3) + pow(bounds.issue, 3) + pow(bounds.units, 3) + pow(latency, 3));
-    double turns = (double)integer_cover(tile_blocks(upload), model->limits->units);
+    double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
+                                         model->limits->units);
     return launch_us + (turns - 1) * block + fmax(alone, block);
 }
 
@@ -159,7 +173,10 @@ double cost_lowered(const Lowered *lowered, const Limits *limits) {
     double cost = 0;
     for (const Part *part = lowered->parts; part < lowered->parts + lowered->part_count; part++) {
         CostModel model;
-        cost_prepare(&model, &part->program, limits);
+        cost_prepare(&model, &part->program, limits, part->pipeline.pieces);
+        /* One kernel has the registers and the shared memory of its most demanding upload. */
+        for (int u = 0; model.pieces && u < part->program.upload_count; u++)
+            model.most_blocks = cost_resident_blocks(&model, &part->program.uploads[u]);
         for (int u = 0; u < part->program.upload_count; u++)
             cost += (double)part->repeats * cost_upload(&model, &part->program.uploads[u]);
     }

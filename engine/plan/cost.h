@@ -8,12 +8,14 @@
 typedef struct {
     const Program *program;
     const Limits *limits;
+    int64_t pieces;                  /* of a pipeline, or 0 */
+    int most_blocks;                 /* on a compute unit */
     double instructions[MAX_PASSES]; /* for each value */
     double shared_bytes[MAX_PASSES]; /* that each value moves through the load and store units */
     double registers[MAX_PASSES];    /* for each value in flight */
 } CostModel;
 
-void cost_prepare(CostModel *model, const Program *program, const Limits *limits);
+void cost_prepare(CostModel *model, const Program *program, const Limits *limits, int64_t pieces);
 double cost_upload(const CostModel *model, const Upload *upload);
 
 /* The blocks that a compute unit can hold, as shared memory, threads and registers allow. */

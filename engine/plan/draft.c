@@ -435,10 +435,10 @@ static Draft start_draft(const Problem *problem, const Limits *limits, const Cho
 
 bool draft_recipe(const Problem *problem, const Limits *limits, const Choices *choices,
                   Recipe *recipe) {
-    static const int chunks_mib[] = {256, 64, 16, 1};
+
     memset(recipe, 0, sizeof *recipe);
     recipe->rank = problem->rank;
-    recipe->chunk_mib = chunks_mib[choices->whole[CHOICE_CHUNK] % (3 + choices->wild)];
+
     Draft draft = start_draft(problem, limits, choices);
     draft.recipe = recipe;
     open_upload(&draft);

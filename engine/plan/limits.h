@@ -10,9 +10,12 @@ typedef struct {
     int threads;                    /* in a block */
     int64_t blocks, launch_threads; /* in a launch */
     bool f64;
-    int64_t workspace; /* bytes that the caller allows; 0: any */
+    bool orders_blocks;     /* a block can wait for another one's stores */
+    bool overlaps_launches; /* a launch can begin before the previous one has ended */
+    int64_t workspace;      /* bytes that the caller allows; 0: any */
     /* What the cost model uses. */
     int units;       /* compute units */
     int unit_shared; /* bytes of shared memory on a unit */
     int warp;        /* threads that run in step */
+    int64_t cache;   /* bytes in the last level */
 } Limits;

@@ -49,16 +49,36 @@ static int64_t chunk_items(const Program *whole, const Recipe *recipe, const Lim
     return integer_cover(batch, pieces);
 }
 
-static bool build_part(Lowered *lowered, const Problem *problem, const Recipe *recipe,
-                       int64_t items, int64_t repeats, Error *error) {
-    Part *part = &lowered->parts[lowered->part_count++];
+static bool build_piece(Program *program, const Problem *problem, const Recipe *recipe,
+                        int64_t items, Error *error) {
     Problem piece = *problem;
     piece.loops[0].length = items;
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
         piece.unaligned |= kind_is_real(piece.kind, side) && piece.loops[0].stride[side] % 2;
+    return program_build(program, &piece, recipe, error);
+}
+
+bool lower_program(Program *program, const Problem *problem, const Recipe *recipe, Error *error) {
+    if (!recipe->lag_kib)
+        return program_build(program, problem, recipe, error);
+    if (!can_chunk(problem))
+        return FAIL(error, HONE_INVALID, "a pipeline needs a batch of separate items");
+    return build_piece(program, problem, recipe, pipeline_items(problem, recipe), error);
+}
+
+Limits lower_tile_limits(const Recipe *recipe, const Limits *limits) {
+    Limits left = *limits;
+    left.shared -= recipe->lag_kib ? PIPELINE_SHARED_BYTES : 0;
+    return left;
+}
+
+static bool build_part(Lowered *lowered, const Problem *problem, const Recipe *recipe,
+                       int64_t items, int64_t repeats, Error *error) {
+    Part *part = &lowered->parts[lowered->part_count++];
+    part->pipeline = (Pipeline){0};
     part->items = items;
     part->repeats = repeats;
-    return program_build(&part->program, &piece, recipe, error);
+    return build_piece(&part->program, problem, recipe, items, error);
 }
 
 static bool build_parts(Lowered *lowered, const Problem *problem, const Recipe *recipe,
@@ -66,10 +86,14 @@ static bool build_parts(Lowered *lowered, const Problem *problem, const Recipe *
     Part *whole = lowered->parts;
     int64_t batch = problem->loops[0].length;
     lowered->part_count = 1;
+    whole->pipeline = (Pipeline){0};
     whole->repeats = 1;
-    whole->items = batch;
-    if (!program_build(&whole->program, problem, recipe, error))
+    if (!lower_program(&whole->program, problem, recipe, error))
         return false;
+    whole->items = whole->program.problem.loops[0].length;
+    if (recipe->lag_kib)
+        return pipeline_build(&whole->pipeline, &whole->program, recipe, batch / whole->items,
+                              limits, error);
     if (!whole->program.workspace_numbers || !can_chunk(problem))
         return true;
     int64_t items = chunk_items(&whole->program, recipe, limits);
@@ -84,19 +108,29 @@ bool lower_recipe(Lowered *lowered, const Problem *problem, const Recipe *recipe
                   const Limits *limits, Error *error) {
     if (problem->precision == HONE_F64 && !limits->f64)
         return FAIL(error, HONE_UNSUPPORTED, "the device has no double precision");
+    if (recipe->overlap && !limits->overlaps_launches)
+        return FAIL(error, HONE_INVALID, "the device cannot overlap launches");
     if (!recipe_check_knobs(recipe, error) || !build_parts(lowered, problem, recipe, limits, error))
         return false;
     lowered->problem = *problem;
     lowered->recipe = *recipe;
     lowered->limits = *limits;
-    lowered->workspace_bytes = lowered->launches = 0;
+    const Pipeline *pipeline = &lowered->parts->pipeline;
+    Limits left = lower_tile_limits(recipe, limits);
+    lowered->kernel_count = recipe->lag_kib ? 1 : recipe->upload_count;
+    lowered->counter_bytes = pipeline->counters * (int64_t)sizeof(int32_t);
+    lowered->workspace_bytes =
+        integer_capped_product(pipeline->slot_numbers,
+                               pipeline->slots * problem_real_bytes(problem)) +
+        lowered->counter_bytes;
+    lowered->launches = 0;
     for (const Part *part = lowered->parts; part < lowered->parts + lowered->part_count; part++) {
         const Program *program = &part->program;
         for (int u = 0; u < program->upload_count; u++)
-            if (!tile_fits(program, &program->uploads[u], limits, error))
+            if (!tile_fits(program, &program->uploads[u], &left, error))
                 return false;
         lowered->workspace_bytes = integer_max(lowered->workspace_bytes, workspace_bytes(program));
-        lowered->launches += part->repeats * program->upload_count;
+        lowered->launches += part->repeats * lowered->kernel_count;
     }
     if (limits->workspace && lowered->workspace_bytes > limits->workspace)
         return FAIL(error, HONE_UNSUPPORTED,

@@ -4,94 +4,49 @@
 #include "engine/plan/axis.h"
 #include "engine/plan/cost.h"
 #include "engine/plan/draft.h"
+#include "engine/plan/geometry.h"
 
 #include <math.h>
 
-/* The search for one upload's lines, threads and staging. */
-typedef struct {
-    double cost;
-    Random random;
-    double noise; /* by which a seed disturbs the cost model */
-    UploadRecipe best;
-    bool stages[2]; /* by Side: staging could help */
-} Geometry;
+/* The lag that the choices ask for, in KiB. A pipeline only gains where the cache is too small for
+ * all of the data, and large enough for an item. */
+static int choose_lag(const Problem *problem, const Limits *limits, const Choices *choices) {
+    static const int cache_percent[] = {0, 24, 16, 32, 0, 10, 20, 40};
+    static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
+    uint32_t choice = choices->whole[CHOICE_LAG];
+    int64_t bytes = problem_bytes(problem, SIDE_OUTPUT);
+    if (!limits->orders_blocks || !problem->loop_rank)
+        return 0;
+    if (choices->wild)
+        return tiny_kib[choice % COUNT(tiny_kib)];
+    if (bytes < limits->cache / 2 || bytes / problem->loops->length > limits->cache / 2)
+        return 0;
+    return (int)(limits->cache * cache_percent[choice % COUNT(cache_percent)] / 100 >> 10);
+}
 
-static void try_geometry(Geometry *geometry, const CostModel *model, const Upload *upload,
-                         const uint32_t *choice) {
-    if (!tile_fits(model->program, upload, model->limits, NULL))
-        return;
-    double cost = cost_upload(model, upload);
-    if (geometry->noise > 0)
-        cost *= exp(geometry->noise * random_unit(&geometry->random));
-    if (cost >= geometry->cost)
-        return;
-    geometry->cost = cost;
-    geometry->best = upload->recipe;
-    if (choice[CHOICE_RESIDENT] % 4) {
-        int64_t most = integer_min(2048 / upload->recipe.threads, 32);
-        int blocks = cost_resident_blocks(model, upload) + (int)(choice[CHOICE_RESIDENT] % 4) - 2;
-        geometry->best.resident = (int)integer_max(1, integer_min(blocks, most));
+/* Sets the knobs of the whole recipe, and builds its program. */
+static bool choose_launches(const Problem *problem, const Limits *limits, const Choices *choices,
+                            Recipe *recipe, Program *program, Error *error) {
+    static const int chunks_mib[] = {256, 64, 16, 1};
+    static const Overlap overlaps[] = {OVERLAP_NONE, OVERLAP_EARLY, OVERLAP_LATE};
+    const uint32_t *whole = choices->whole;
+    bool several = recipe->upload_count > 1;
+    recipe->lag_kib = several ? choose_lag(problem, limits, choices) : 0;
+    if (recipe->lag_kib && lower_program(program, problem, recipe, NULL)) {
+        recipe->streaming = whole[CHOICE_STREAMING] % 2 == 0;
+        return true;
     }
-}
-
-/* Threads that get through some pass in a whole number of turns. */
-static void try_threads(Geometry *geometry, const CostModel *model, Upload *upload,
-                        const uint32_t *choice, bool wild) {
-    static const int turns[] = {1, 2, 3, 4, 6, 8, 16, 32};
-    const Limits *limits = model->limits;
-    bool tried[1025] = {false};
-    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
-        for (int i = 0; i < COUNT(turns); i++) {
-            int64_t work = model->program->passes[p].line_work * upload->recipe.lines;
-            int64_t threads =
-                integer_round_up(integer_cover(work, turns[i]), wild ? 1 : limits->warp);
-            upload->recipe.threads = (int)integer_min(threads, limits->threads);
-            if (!tried[upload->recipe.threads])
-                try_geometry(geometry, model, upload, choice);
-            tried[upload->recipe.threads] = true;
-        }
-}
-
-static void try_lines(Geometry *geometry, const CostModel *model, Upload upload,
-                      const uint32_t *choice, bool wild) {
-    /* 1 to 8, and then four steps to each doubling. */
-    for (int lines = 1; lines <= 8192;
-         lines += lines < 8 ? 1 : 1 << (29 - __builtin_clz((unsigned)lines))) {
-        upload.recipe.lines = (int)integer_min(lines, upload.line_count);
-        if (tile_shared_bytes(model->program, &upload) > model->limits->shared)
-            return;
-        try_threads(geometry, model, &upload, choice, wild);
-        if (lines >= upload.line_count)
-            return;
-    }
-}
-
-static bool staging_helps(const Access *access) {
-    int64_t thread_run = access->thread_run * integer_min(access->thread_lines, 32);
-    return thread_run < 128 && access->tile_run * access->tile_lines >= 2 * thread_run;
-}
-
-/* Bit `side` of `staging` stages that side of each upload where it could help. */
-static void try_staging(Geometry *geometries, int staging, const Problem *problem,
-                        const Limits *limits, const Choices *choices, Recipe *recipe,
-                        Program *program) {
-    bool wanted[MAX_UPLOADS];
-    bool any = false;
-    for (int u = 0; u < recipe->upload_count; u++) {
-        UploadRecipe *upload = &recipe->uploads[u];
-        upload->stage_input = geometries[u].stages[SIDE_INPUT] && staging & 1;
-        upload->stage_output = geometries[u].stages[SIDE_OUTPUT] && staging & 2;
-        wanted[u] = upload->stage_input + 2 * upload->stage_output == staging;
-        any |= wanted[u];
-    }
-    if (!any || (staging && !program_build(program, problem, recipe, NULL)))
-        return;
-    CostModel model;
-    cost_prepare(&model, program, limits);
-    for (int u = 0; u < recipe->upload_count; u++)
-        if (wanted[u])
-            try_lines(&geometries[u], &model, program->uploads[u],
-                      choices->upload[draft_slot(problem, recipe, u)], choices->wild);
+    recipe->lag_kib = 0;
+    if (!lower_program(program, problem, recipe, error))
+        return false;
+    if (program->workspace_numbers)
+        recipe->chunk_mib = chunks_mib[whole[CHOICE_CHUNK] % (3 + choices->wild)];
+    /* Beyond a few times the cache, neither a launch nor a cached part of the data counts. */
+    if (!limits->overlaps_launches || problem_bytes(problem, SIDE_OUTPUT) > 3 * limits->cache)
+        return true;
+    recipe->streaming = several && whole[CHOICE_STREAMING] % 2;
+    recipe->overlap = (int)overlaps[whole[CHOICE_OVERLAP] % COUNT(overlaps)];
+    return true;
 }
 
 static bool complete_draft(const Problem *problem, const Limits *limits, const Choices *choices,
@@ -103,27 +58,9 @@ static bool complete_draft(const Problem *problem, const Limits *limits, const C
     for (int u = 0; u < recipe->upload_count; u++)
         recipe->uploads[u].twiddles =
             (int)(choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES] % 2);
-    if (!program_build(program, problem, recipe, error))
-        return false;
-    Geometry geometries[MAX_UPLOADS];
-    for (int u = 0; u < recipe->upload_count; u++) {
-        uint32_t seed = choices->upload[draft_slot(problem, recipe, u)][CHOICE_GEOMETRY];
-        double noise = choices->wild ? 20 : 0.15 * (1 + seed % 6);
-        geometries[u] = (Geometry){.cost = HUGE_VAL, .random = {seed}, .noise = seed ? noise : 0};
-        for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-            geometries[u].stages[side] =
-                choices->wild || staging_helps(&program->uploads[u].access[side]);
-    }
-    for (int staging = 0; staging < 4; staging++)
-        try_staging(geometries, staging, problem, limits, choices, recipe, program);
-    for (int u = 0; u < recipe->upload_count; u++) {
-        if (geometries[u].cost == HUGE_VAL)
-            return FAIL(error, HONE_UNSUPPORTED, "no tile fits the device's limits");
-        recipe->uploads[u] = geometries[u].best;
-    }
-    if (!program->workspace_numbers)
-        recipe->chunk_mib = 0;
-    return lower_recipe(lowered, problem, recipe, limits, error);
+    return choose_launches(problem, limits, choices, recipe, program, error) &&
+           geometry_choose(problem, limits, choices, recipe, program, error) &&
+           lower_recipe(lowered, problem, recipe, limits, error);
 }
 
 bool propose_recipe(const Problem *problem, const Limits *limits, const Choices *choices,
@@ -142,7 +79,8 @@ static double axis_growth(const Axis *axis) {
     return growth * (awkward ? 2.5 : 1) * (core.real && core.length % 2 ? awkward ? 2 : 1.4 : 1);
 }
 
-int64_t propose_workspace_bound(const Problem *problem, const Limits *limits) {
+/* The most workspace that the manual promises for a problem, in bytes. */
+static int64_t workspace_bound(const Problem *problem, const Limits *limits) {
     int real_bytes = problem_real_bytes(problem);
     double room = fmin((double)limits->shared / real_bytes, limits->threads * 64.0);
     double unit = problem->kind == HONE_PER_AXIS ? 1 : 2;
@@ -168,13 +106,24 @@ int64_t propose_workspace_bound(const Problem *problem, const Limits *limits) {
     return smooth ? data + data / 128 + 4096 : 4 * data + data / 2;
 }
 
+bool propose_is_frugal(const Lowered *lowered) {
+    return lowered->workspace_bytes - lowered->counter_bytes <=
+           workspace_bound(&lowered->problem, &lowered->limits);
+}
+
 /* The heuristic's choices, numbered from 0. False after the last. */
-static bool default_choices(const Problem *problem, int number, Choices *choices) {
+static bool default_choices(const Problem *problem, const Limits *limits, int number,
+                            Choices *choices) {
     static const uint32_t tiles[] = {0, 1, 3, 5, 7};
     bool awkward = false;
     for (int i = 0; i < problem->rank; i++)
         awkward |= integer_greatest_prime(axis_core(&problem->axes[i]).length) > 13;
-    const int options[] = {COUNT(tiles), 4, 2, problem->rank > 1 ? 2 : 1, awkward ? 3 : 1};
+    const int options[] = {COUNT(tiles),
+                           4,
+                           2,
+                           problem->rank > 1 ? 2 : 1,
+                           awkward ? 3 : 1,
+                           choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 2 : 1};
     uint32_t picked[COUNT(options)];
     for (int i = 0; i < COUNT(options); i++) {
         picked[i] = (uint32_t)(number % options[i]);
@@ -184,15 +133,16 @@ static bool default_choices(const Problem *problem, int number, Choices *choices
                                    [CHOICE_RUN] = picked[1],
                                    [CHOICE_RADIX] = picked[2],
                                    [CHOICE_TOP_UP] = picked[3],
-                                   [CHOICE_PRIME] = picked[4] == 1}};
+                                   [CHOICE_PRIME] = picked[4] == 1,
+                                   [CHOICE_LAG] = picked[5]}};
     for (int i = 0; i < problem->rank; i++)
         choices->axis[i][CHOICE_CONVOLUTION] = picked[4] & 2;
     return !number;
 }
 
 /* Most sets of choices repeat an earlier draft. */
-static bool is_new(const Recipe *draft, uint64_t *seen, int *count) {
-    uint64_t hash = recipe_hash(draft);
+static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, int *count) {
+    uint64_t hash = recipe_hash(draft) + (draft->upload_count > 1 ? choices->whole[CHOICE_LAG] : 0);
     for (int i = 0; i < *count; i++)
         if (seen[i] == hash)
             return false;
@@ -202,23 +152,23 @@ static bool is_new(const Recipe *draft, uint64_t *seen, int *count) {
 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
                      Lowered *lowered, Error *error) {
-    int64_t bound = propose_workspace_bound(problem, limits);
-    uint64_t seen[256];
+
+    uint64_t seen[512];
     int seen_count = 0;
     double best_cost = HUGE_VAL;
     Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};
     Choices trial;
     Recipe candidate;
-    for (int number = 0; default_choices(problem, number, &trial); number++) {
+    for (int number = 0; default_choices(problem, limits, number, &trial); number++) {
         if (!draft_recipe(problem, limits, &trial, &candidate) ||
-            !is_new(&candidate, seen, &seen_count))
+            !is_new(&candidate, &trial, seen, &seen_count))
             continue;
         /* The first draft has the fewest uploads, and so the most telling reason to fail. */
         if (!complete_draft(problem, limits, &trial, &candidate, lowered,
                             seen_count == 1 ? &cause : NULL))
             continue;
         double cost = cost_lowered(lowered, limits);
-        if (lowered->workspace_bytes > bound) /* a last resort */
+        if (!propose_is_frugal(lowered)) /* a last resort */
             cost *= 1e3 * (double)lowered->workspace_bytes;
         if (cost >= best_cost)
             continue;

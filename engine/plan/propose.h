@@ -17,5 +17,5 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
 bool propose_random(const Problem *problem, const Limits *limits, Random *random, Recipe *recipe,
                     Lowered *lowered, Error *error);
 
-/* The most workspace that the manual promises for a problem, in bytes. */
-int64_t propose_workspace_bound(const Problem *problem, const Limits *limits);
+/* Whether a recipe keeps to the workspace that the manual promises for its problem. */
+bool propose_is_frugal(const Lowered *lowered);

@@ -9,6 +9,7 @@
 static const char *const algorithm_names[] = {"radix", "rader", "bluestein", NULL};
 static const char *const real_names[] = {"none", "packed", "paired", "callback", NULL};
 static const char *const twiddle_names[] = {"partial", "table", NULL};
+static const char *const overlap_names[] = {"none", "late", "early", NULL};
 static const char *const switch_names[] = {"no", "yes", NULL};
 
 enum { LIST_TEXT = 1024 };
@@ -113,6 +114,9 @@ static const Knob upload_knobs[] = {
 
 static const Knob recipe_knobs[] = {
     NUMBER(Recipe, chunk_mib, 0, 1 << 20),
+    NUMBER(Recipe, lag_kib, 0, 1 << 20),
+    WORD(Recipe, streaming, switch_names, 1),
+    WORD(Recipe, overlap, overlap_names, OVERLAP_EARLY),
     {0},
 };
 
@@ -157,7 +161,7 @@ const char *algorithm_name(Algorithm algorithm) {
 }
 
 uint64_t recipe_hash(const Recipe *recipe) {
-    uint64_t hash = text_hash(TEXT_HASH_START, &recipe->chunk_mib, sizeof recipe->chunk_mib);
+    uint64_t hash = text_hash(TEXT_HASH_START, recipe, offsetof(Recipe, overlap) + sizeof(int));
     for (const AxisRecipe *axis = recipe->axes; axis < recipe->axes + recipe->rank; axis++) {
         const int numbers[] = {axis->real, axis->tail, axis->count};
         hash = text_hash(hash, numbers, sizeof numbers);

@@ -49,8 +49,29 @@ static void measure_run(const Program *program, const Upload *upload, const Dims
     }
 }
 
+/* Rader's permutation scatters the digits of its convolution over memory. Takes their strides away,
+ * and says whether the permutation reaches beyond the tile. */
+static bool scatter_strides(const Program *program, const Pass *pass, Side side, int64_t *stride) {
+    Dims scattered = {0};
+    bool spans = false;
+    for (int i = 0; i < (side == SIDE_INPUT ? pass->core - pass->first : pass->end - pass->push);
+         i++) {
+        const Step *step =
+            &program->steps.item[side == SIDE_INPUT ? pass->first + i : pass->end - 1 - i];
+        const Dims *near = side == SIDE_INPUT ? &step->takes : &step->gives;
+        const Dims *far = side == SIDE_INPUT ? &step->gives : &step->takes;
+        bool permutes = step->kind == STEP_RADER_IN || step->kind == STEP_RADER_OUT;
+        spans |= permutes && program->asides[step->aside].global;
+        for (int d = 0; d < far->count && (permutes || dims_has(&scattered, *near->item)); d++) {
+            dims_add(&scattered, far->item[d]);
+            stride[far->item[d]] = INT64_MAX;
+        }
+    }
+    return spans;
+}
+
 static Access measure_access(const Program *program, int u, Side side, const Pass *pass,
-                             const int64_t *stride) {
+                             int64_t *stride) {
     const Upload *upload = &program->uploads[u];
     const Problem *problem = &program->problem;
     const Layout *tensor = &program->tensors[u + (int)side];
@@ -67,9 +88,11 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     int64_t step = tensor->real || (user && problem->planar) ? 1 : 2;
     int64_t thread_step = tensor->real && stride[*pass->work.item] == 2 ? 2 : step;
     int64_t tile_step = tensor->real && stride[*all.item] == 2 ? 2 : step;
+    measure_run(program, upload, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
+    if (scatter_strides(program, pass, side, stride))
+        measure_run(program, upload, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
     measure_run(program, upload, &pass->work, stride, thread_step, &access.thread_run,
                 &access.thread_lines);
-    measure_run(program, upload, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
     access.thread_run *= thread_step * bytes;
     access.tile_run *= tile_step * bytes;
     return access;
@@ -118,14 +141,15 @@ void tile_shape(Program *program, int u) {
     dims_sort(&upload->spectators, stride[closer]);
     upload->line_count = dims_product(&upload->spectators, steps->size);
     shape_passes(program, u, stride[SIDE_INPUT]);
-    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-        upload->access[side] = measure_access(program, u, side, ends[side], stride[side]);
+
     for (Aside *aside = program->asides; aside < program->asides + steps->aside_count; aside++)
         if (!aside->global && aside->upload == u) {
             aside->dims = in_tile(upload, &aside->dims, stride[SIDE_OUTPUT]);
             aside->offset = upload->aside_numbers;
             upload->aside_numbers += 4 * dims_product(&aside->dims, steps->size);
         }
+    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+        upload->access[side] = measure_access(program, u, side, ends[side], stride[side]);
 }
 
 int64_t tile_shared_bytes(const Program *program, const Upload *upload) {

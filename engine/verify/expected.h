@@ -33,7 +33,8 @@ typedef enum { EFFORT_QUICK, EFFORT_THOROUGH } Effort;
 typedef struct {
     Effort effort;
     int threads;
-    int64_t items; /* look at no more than this many, from the first on; 0: any */
+    int64_t items;  /* look at no more than this many, from the first on; 0: any */
+    bool hermitian; /* a c2r gets an input for which every library defines it */
 } Scope;
 
 /* Whether a thorough effort computes every output element. */

@@ -23,6 +23,16 @@ static int64_t shorten(Executable *executable, const Program *program, int64_t i
     return integer_min(touched, batch);
 }
 
+/* The same for a pipeline, up to the end of its first piece. */
+static int64_t shorten_pipeline(Executable *executable, const Part *part) {
+    const Pipeline *pipeline = &part->pipeline;
+    int64_t tickets = executable->parts->uploads->signature.launch.blocks =
+        pipeline_first_tickets(pipeline, &part->program);
+    return part->items *
+           integer_min(pipeline->pieces,
+                       integer_cover(tickets, pipeline->round_tickets * pipeline->slices));
+}
+
 static bool test_part(const Executable *whole, const Lowered *lowered, int part,
                       const Request *asked, Error *error) {
     const Program *program = &lowered->parts[part].program;
@@ -35,7 +45,8 @@ static bool test_part(const Executable *whole, const Lowered *lowered, int part,
     int64_t inner_items = lattice_size(&all) / request.batch;
     int64_t items = integer_min(
         request.batch, integer_cover(WANTED_POINTS, lattice_size(&elements) * inner_items));
-    request.batch = shorten(&executable, program, items);
+    request.batch = lowered->recipe.lag_kib ? shorten_pipeline(&executable, lowered->parts)
+                                            : shorten(&executable, program, items);
     request.norm = asked->norm;
     /* The normal form has no place for offsets, or for the scale of axes of length 1. */
     request.input.offset = asked->input.offset;
@@ -46,8 +57,9 @@ static bool test_part(const Executable *whole, const Lowered *lowered, int part,
     Trial trial;
     Random random = {1};
     Tally tally = {0};
-    bool ok = trial_open(&trial, whole->device, &request,
-                         (Scope){EFFORT_QUICK, 1, items * inner_items}, error);
+    bool ok = trial_open(
+        &trial, whole->device, &request,
+        (Scope){.effort = EFFORT_QUICK, .threads = 1, .items = items * inner_items}, error);
     for (int turn = 0; ok && turn < 64 && tally.numbers < WANTED_POINTS; turn++) {
         ok = trial_draw(&trial, &random, error);
         for (ExpectedValue *item = trial.expected.items;

@@ -69,6 +69,23 @@ static void touch_output(void *context, int64_t first, int64_t end) {
     memset(((Trial *)context)->output + (first << 20), 0, (size_t)(end - first) << 20);
 }
 
+/* Only the bins that are their own mirror image along the halved axis can break the symmetry. */
+static void zero_real_bins(const Trial *trial) {
+    Request rows = trial->request;
+    int axis = request_halved_axis(&rows);
+    int64_t n = rows.length[axis];
+    int64_t numbers = kind_element_numbers(rows.kind, rows.planar, SIDE_INPUT);
+    rows.length[axis] = 1;
+    Lattice places = request_lattice(&rows, SIDE_INPUT);
+    lattice_add(&places, 2 - n % 2, n / 2 * rows.input.stride[axis]);
+    HostSide input = trial_host(trial, SIDE_INPUT, trial->input);
+    for (int64_t i = 0, count = n > 2 ? lattice_size(&places) : 0; i < count; i++) {
+        int64_t at = numbers * lattice_address(&places, i);
+        number_store(input.numbers, rows.precision, at, 0);
+        number_store(input.numbers, rows.precision, at + (rows.planar ? input.plane : 1), 0);
+    }
+}
+
 bool trial_draw(Trial *trial, Random *random, Error *error) {
     hone_precision precision = trial->request.precision;
     int64_t numbers = (int64_t)trial->bytes[SIDE_INPUT] / precision_bytes(precision);
@@ -78,6 +95,8 @@ bool trial_draw(Trial *trial, Random *random, Error *error) {
     int threads = numbers > 1 << 22 ? trial->scope.threads : 1;
     parallel_for(threads, (numbers - 1) / NOISE_PERIOD, repeat_noise, &noise);
     parallel_for(threads, (int64_t)trial->bytes[SIDE_OUTPUT] >> 20, touch_output, trial);
+    if (trial->scope.hermitian && trial->request.kind == HONE_C2R)
+        zero_real_bins(trial);
     expected_free(&trial->expected);
     return expected_compute(&trial->expected, &trial->request,
                             trial_host(trial, SIDE_INPUT, trial->input), trial->scope, random,

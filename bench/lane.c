@@ -1,0 +1,93 @@
+#include "bench/lane.h"
+
+#include "base/clock.h"
+#include "engine/decision.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { SAMPLES = 9 };
+
+/* Peers have no contract with us, so theirs only has to be the right transform. */
+static bool check_lane(Lane *lane, Course *course, Error *error) {
+    Trial *trial = &course->trial;
+    Tally tally = {0};
+    if (!course_restore(course, error) || !trial_poison(trial, error) ||
+        !lane->library->execute(&lane->contestant, error) || !trial_fetch(trial, &tally, error))
+        return false;
+    Accuracy accuracy = accuracy_of(&tally);
+    lane->error = accuracy.l2;
+    if (lane->library->backend)
+        return accuracy.l2 < fmin(1000 * accuracy_limit(&trial->request).l2, 0.1) ||
+               FAIL(error, HONE_WRONG_RESULT, "wrong values: L2 error %.3g", accuracy.l2);
+    /* The limits hold for 4096 values and more. */
+    return (tally.numbers < 4096 && accuracy.l2 < 10 * accuracy_limit(&trial->request).l2) ||
+           accuracy_check(accuracy, &trial->request, error);
+}
+
+static void clear_lane(Lane *lane) {
+    if (lane->contestant.course)
+        lane->library->destroy(&lane->contestant);
+    lane->contestant.course = NULL;
+}
+
+static bool try_variant(Lane *lane, Error *error) {
+    const Library *library = lane->library;
+    Course *course = lane->contestant.course;
+    double start = clock_seconds();
+    bool ok = library->plan(&lane->contestant, error);
+    lane->plan_ms = 1000 * (clock_seconds() - start);
+    return ok && (library == &library_copy || check_lane(lane, course, error)) &&
+           (!*library->variants || course_time_median(course, library->execute, &lane->contestant,
+                                                      HUGE_VAL, &lane->time_us, error));
+}
+
+/* Keeps the fastest variant that works. */
+static bool prepare_lane(Lane *lane, Course *course, const hone_options *options, Error *error) {
+    const Library *library = lane->library;
+    for (int v = 0; !v || (v < MAX_VARIANTS && library->variants[v]); v++) {
+        Lane other = {.library = library,
+                      .contestant = {course, options, v, NULL,
+                                     library->variants[v] ? library->variants[v] : ""}};
+        other.competes = try_variant(&other, error);
+        bool better = other.competes && (!lane->competes || other.time_us < lane->time_us);
+        clear_lane(better ? lane : &other);
+        if (better)
+            *lane = other;
+    }
+    if (!lane->competes && library->backend && error->status != HONE_UNSUPPORTED)
+        fprintf(stderr, "honefft: %s is left out of %s: %s\n", library->name,
+                spelling_format(&course->trial.request).text, error->message);
+    return lane->competes || library->backend || FAIL_IN(error, "%s", library->name);
+}
+
+static bool time_lanes(Lane *lanes, int count, const Course *course, Error *error) {
+    double samples[MAX_LANES][SAMPLES + 1] = {{0}};
+    for (int round = 0; round <= SAMPLES; round++)
+        for (int turn = 0; turn < count; turn++) {
+            int i = (turn + round) % count;
+            if (lanes[i].competes && !course_time(course, lanes[i].library->execute,
+                                                  &lanes[i].contestant, &samples[i][round], error))
+                return false;
+        }
+    for (int i = 0; i < count; i++)
+        lanes[i].time_us = course_median(samples[i] + 1, SAMPLES); /* after a warm-up */
+    return true;
+}
+
+bool lanes_run(Lane *lanes, int count, const Device *device, const Request *request,
+               const hone_options *options, Error *error) {
+    Course course = {0};
+    for (int i = 0; i < count; i++)
+        lanes[i] = (Lane){.library = lanes[i].library};
+    bool ok = decision_check_size(device, request, error) &&
+              course_open(&course, device, request,
+                          (Scope){.effort = EFFORT_QUICK, .hermitian = true}, NULL, error);
+    for (int i = 0; ok && i < count; i++)
+        ok = prepare_lane(&lanes[i], &course, options, error);
+    ok = ok && time_lanes(lanes, count, &course, error);
+    for (int i = 0; i < count; i++)
+        clear_lane(&lanes[i]);
+    course_close(&course);
+    return ok;
+}

@@ -1,0 +1,18 @@
+/* A lane is one library on one problem: planned, checked, and then timed beside the others. */
+#pragma once
+
+#include "bench/library.h"
+
+/* The first lanes, before the peers'. */
+enum { LANE_TUNED, LANE_DEFAULT, LANE_COPY, OWN_LANES, MAX_LANES = OWN_LANES + 3 };
+
+typedef struct {
+    const Library *library;
+    Contestant contestant;
+    bool competes;
+    double plan_ms, error, time_us;
+} Lane;
+
+/* Times the lanes' libraries on a request. A peer that fails only ceases to compete. */
+bool lanes_run(Lane *lanes, int count, const Device *device, const Request *request,
+               const hone_options *options, Error *error);
