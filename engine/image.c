@@ -49,7 +49,7 @@ bool image_compile(Image *image, const Subject *subject, Error *error) {
         (Launch){.threads = kernel.ir.threads,
                  .shared_bytes = (int)kernel.ir.shared_count * ir_type_bytes(kernel.ir.real_type),
                  .blocks = kernel.ir.blocks,
-                 .overlaps = subject->lowered->recipe.overlap != OVERLAP_NONE};
+                 .overlaps = subject->lowered->recipe.overlap};
     signature->argument_count = kernel.argument_count;
     memcpy(signature->arguments, kernel.arguments, sizeof kernel.arguments);
     memcpy(signature->compiler, device->compiler, sizeof device->compiler);

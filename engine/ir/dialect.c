@@ -54,9 +54,7 @@ const Dialect dialect_cuda = {
         "\"memory\");\n"
         "  __syncthreads();\n"
         "}\n",
-    .join =
-        {"asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
-         "asm volatile(\"griddepcontrol.wait; griddepcontrol.launch_dependents;\" ::: \"memory\")"},
+    .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
     .thread = "threadIdx.x",
     .block = "blockIdx.x",
     .barrier = "__syncthreads()",

@@ -117,8 +117,8 @@ void ir_await(Ir *ir, int buffer, Value index, Value count) {
     append_counting(ir, (IrNode){.op = IR_AWAIT, .b = count, .buffer = buffer}, index);
 }
 
-void ir_join(Ir *ir, bool release) {
-    append_control(ir, (IrNode){.op = IR_JOIN, .number = release});
+void ir_join(Ir *ir) {
+    append_control(ir, (IrNode){.op = IR_JOIN});
     ir->waits = true;
 }
 

@@ -45,7 +45,7 @@ typedef enum {
     IR_BARRIER,
     IR_SIGNAL, /* a barrier, after which the block adds 1 to that counter */
     IR_AWAIT,  /* waits until that counter is b, and then sees the stores of those who signalled */
-    IR_JOIN,   /* waits for the previous launch; lets the next one begin if `number` */
+    IR_JOIN,   /* waits for the previous launch */
     IR_IF,     /* a */
     IR_LOOP,   /* the counter a runs from 0 to number - 1 */
     IR_END
@@ -163,7 +163,7 @@ void ir_barrier(Ir *ir);
 Value ir_ticket(Ir *ir, int buffer);
 void ir_signal(Ir *ir, int buffer, Value index);
 void ir_await(Ir *ir, int buffer, Value index, Value count);
-void ir_join(Ir *ir, bool release);
+void ir_join(Ir *ir);
 /* Open a scope that ir_end closes. */
 void ir_if(Ir *ir, Value condition);
 Value ir_loop(Ir *ir, int64_t count);

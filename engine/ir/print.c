@@ -171,7 +171,7 @@ static void print_statement(Printer *printer, Value value) {
         text_print(text, "await_count(%s, %s);\n", pointer(printer, node, 0).text,
                    operand(printer, node->b).text);
         break;
-    case IR_JOIN: text_print(text, "%s;\n", printer->dialect->join[node->number]); break;
+    case IR_JOIN: text_print(text, "%s;\n", printer->dialect->join); break;
     case IR_IF: text_print(text, "if (%s) {\n", operand(printer, node->a).text); break;
     case IR_LOOP:
         text_print(text, "for (int v%d = 0; v%d < %" PRId64 "; v%d++) {\n", node->a, node->a,

@@ -24,7 +24,7 @@ typedef struct {
     const char *load_streamed, *store_streamed; /* pointer, value */
     /* Where the device has them. The prelude defines draw_ticket, signal_count and await_count. */
     const char *counting_prelude;
-    const char *join[2]; /* without and with the release of the next launch */
+    const char *join;
     const char *thread, *block, *barrier, *rolled_loop;
 } Dialect;
 

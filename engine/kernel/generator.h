@@ -67,13 +67,15 @@ void port_store(Generator *generator, const Layout *layout, const Point *point, 
 
 /* Tables. (twiddle.c) */
 
+typedef struct {
+    Value at;
+    int64_t size, weight;
+} Term;
+
 /* A weighted sum of coordinates, the one that varies fastest among threads first. */
 typedef struct {
     int count;
-    struct {
-        Value at;
-        int64_t size, weight;
-    } item[MAX_WEIGHTS];
+    Term item[MAX_WEIGHTS];
 } Terms;
 
 Terms twiddle_terms(const Generator *generator, const Step *step, const Point *point);
@@ -83,8 +85,8 @@ Terms twiddle_term(Value at, int64_t size, int64_t weight);
 Value twiddle_entry(Generator *generator, Table table, const Terms *terms);
 Complex twiddle_lookup(Generator *generator, Table table, const Terms *terms);
 
-/* exp(sign 2 pi i (terms + phase) / n). */
-Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase);
+/* exp(sign 2 pi i (term + phase) / n). */
+Complex twiddle_root(Generator *generator, int64_t n, int sign, Term term, int64_t phase);
 
 /* Applies a STEP_TWIDDLE. */
 Complex twiddle_apply(Generator *generator, const Step *step, const Point *point, Complex value);

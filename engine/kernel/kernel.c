@@ -66,7 +66,7 @@ bool kernel_generate(Kernel *kernel, const Lowered *lowered, int part, int uploa
                            .size = size,
                            .upload = &program->uploads[upload]};
     if (recipe->overlap)
-        ir_join(ir, recipe->overlap == OVERLAP_EARLY);
+        ir_join(ir);
     if (!pipeline->tickets) {
         generator.tile = ir_block(ir);
         generate_upload(&generator, size, &limits);

@@ -48,7 +48,7 @@ static Complex combine(Generator *generator, const Step *step, Value k, int sign
     Complex sum = complex_add(ir, a, b);
     Complex difference = complex_turn(ir, complex_subtract(ir, a, b), sign);
     Complex w =
-        twiddle_root(generator, step->n, sign, twiddle_term(k, result_size(generator, step), 1), 0);
+        twiddle_root(generator, step->n, sign, (Term){k, result_size(generator, step), 1}, 0);
     return complex_add(ir, sum, complex_multiply(ir, difference, w));
 }
 
@@ -170,7 +170,7 @@ Complex real_reflect(Generator *generator, const Step *step, const Point *point)
     Value j2 = folded(ir, point->at[step->gives.item[0]], result_size(generator, step), &lower);
     Complex value = signal_operand(generator, step, point, j2);
     Complex w =
-        twiddle_root(generator, step->n, 1, twiddle_term(point->at[k1], generator->size[k1], 1), 0);
+        twiddle_root(generator, step->n, 1, (Term){point->at[k1], generator->size[k1], 1}, 0);
     Complex mirrored = complex_multiply(ir, complex_conjugate(ir, value), w);
     return complex_choose(ir, lower, value, complex_scale(ir, mirrored, step->sign));
 }

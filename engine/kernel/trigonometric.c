@@ -88,16 +88,15 @@ static Complex third_in(Generator *generator, const Step *step, const Point *poi
     Value mirror = ir_at_most(ir, ir_affine(ir, k, -1, n), n - 1);
     x.im = ir_negate(ir, input(generator, step, point, mirror, 0));
     x.im = ir_choose(ir, inner, x.im, ir_real(ir, 0));
-    return complex_multiply(ir, x,
-                            twiddle_root(generator, 4 * n, 1, twiddle_term(k, n / 2 + 1, 1), 0));
+    return complex_multiply(ir, x, twiddle_root(generator, 4 * n, 1, (Term){k, n / 2 + 1, 1}, 0));
 }
 
 static void second_out(Generator *generator, const Step *step, const Point *point, Value k,
                        Complex value) {
     Ir *ir = generator->ir;
     int64_t n = step->n;
-    Complex y = complex_multiply(
-        ir, value, twiddle_root(generator, 4 * n, -1, twiddle_term(k, n / 2 + 1, 1), 0));
+    Complex y =
+        complex_multiply(ir, value, twiddle_root(generator, 4 * n, -1, (Term){k, n / 2 + 1, 1}, 0));
     output(generator, step, point, k, 0, ir_integer(ir, 1), y.re);
     Value distinct = ir_between(ir, k, 1, (n - 1) / 2);
     Value mirror = ir_affine(ir, k, -1, n);
@@ -109,15 +108,15 @@ static Complex even_fourth_in(Generator *generator, const Step *step, const Poin
     Value even = ir_affine(ir, j, 2, 0);
     Complex x = {.re = input(generator, step, point, even, 0)};
     x.im = input(generator, step, point, reversed(ir, step, even), 0);
-    return complex_multiply(
-        ir, x, twiddle_root(generator, 8 * step->n, -1, twiddle_term(j, step->n / 2, 4), 1));
+    return complex_multiply(ir, x,
+                            twiddle_root(generator, 8 * step->n, -1, (Term){j, step->n / 2, 4}, 1));
 }
 
 static void even_fourth_out(Generator *generator, const Step *step, const Point *point, Value k,
                             Complex value) {
     Ir *ir = generator->ir;
     Complex y = complex_multiply(
-        ir, value, twiddle_root(generator, 2 * step->n, -1, twiddle_term(k, step->n / 2, 1), 0));
+        ir, value, twiddle_root(generator, 2 * step->n, -1, (Term){k, step->n / 2, 1}, 0));
     Value even = ir_affine(ir, k, 2, 0);
     Value yes = ir_integer(ir, 1);
     output(generator, step, point, even, ir_integer(ir, 0), yes, y.re);

@@ -31,7 +31,7 @@ Terms twiddle_terms(const Generator *generator, const Step *step, const Point *p
             if (step->reads.item[r] == order.item[i]) {
                 Dim dim = order.item[i];
                 terms.item[terms.count++] =
-                    *twiddle_term(point->at[dim], generator->size[dim], step->weight[r]).item;
+                    (Term){point->at[dim], generator->size[dim], step->weight[r]};
             }
     return terms;
 }
@@ -81,7 +81,7 @@ static void take_group(Ir *ir, int64_t n, Terms *terms, Terms *group) {
     memmove(terms->item, terms->item + group->count, (size_t)terms->count * sizeof *terms->item);
 }
 
-Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase) {
+static Complex look_up_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase) {
     Ir *ir = generator->ir;
     int64_t constant = phase;
     bool varies = false;
@@ -105,6 +105,24 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Terms terms, int
     return sign < 0 ? root : complex_conjugate(ir, root);
 }
 
+/* The indices of one thread's values often differ by constants. Then one entry serves them all. */
+Complex twiddle_root(Generator *generator, int64_t n, int sign, Term term, int64_t phase) {
+    Ir *ir = generator->ir;
+    Value base = 0;
+    int64_t offset = 0;
+    ir_part_index(ir, term.at, &base, &offset);
+    int direction = ir_node(ir, base)->low < 0 ? -1 : 1;
+    base = ir_affine(ir, base, direction, 0);
+    IrNode range = *ir_node(ir, base);
+    if (generator->upload->recipe.twiddles == TWIDDLES_TABLE || range.low < 0 ||
+        range.high >= term.size || !range.high)
+        return look_up_root(generator, n, sign, (Terms){1, {term}}, phase);
+    Complex root = look_up_root(generator, n, sign * direction,
+                                twiddle_term(base, range.high + 1, term.weight), 0);
+    return complex_rotate(ir, root, sign * (integer_multiply_mod(offset, term.weight, n) + phase),
+                          n);
+}
+
 /* The root for `terms` to a constant power. Equal nodes are shared, so a butterfly's powers cost
  * one multiplication each. */
 static Complex power_of(Generator *generator, const Step *step, Terms terms, int64_t power) {
@@ -112,7 +130,7 @@ static Complex power_of(Generator *generator, const Step *step, Terms terms, int
     if (power == lowest || generator->upload->recipe.twiddles == TWIDDLES_TABLE) {
         for (int i = 0; i < terms.count; i++)
             terms.item[i].weight *= power;
-        return twiddle_root(generator, step->n, step->sign, terms, 0);
+        return look_up_root(generator, step->n, step->sign, terms, 0);
     }
     Complex rest = power_of(generator, step, terms, power - lowest);
     return complex_multiply(generator->ir, rest, power_of(generator, step, terms, lowest));
@@ -132,5 +150,5 @@ Complex twiddle_apply(Generator *generator, const Step *step, const Point *point
     for (int i = 0; i < terms.count; i++)
         sum = ir_accumulate(ir, sum, terms.item[i].at, terms.item[i].weight);
     terms = twiddle_term(ir_product(ir, digit, sum), step->n, 1);
-    return complex_multiply(ir, value, twiddle_root(generator, step->n, step->sign, terms, 0));
+    return complex_multiply(ir, value, look_up_root(generator, step->n, step->sign, terms, 0));
 }

@@ -1,5 +1,6 @@
 /* A block is bound by memory bandwidth, by instruction issue, by the load and store units, or by
- * its own latency where too few blocks share a compute unit. A norm joins the four. */
+ * its own latency where too few blocks share a compute unit. A norm joins the four.
+ * The constants are fitted to the tuner's traces on an H100. */
 #include "engine/plan/cost.h"
 
 #include "base/integer.h"
@@ -9,14 +10,15 @@
 
 /* For one compute unit and one microsecond. */
 static const double memory_bytes = 22500;
-static const double unit_bytes = 200000;
-static const double unit_instructions = 190000;
-static const double thread_instructions = 800;
+static const double unit_bytes = 265000;
+static const double unit_instructions = 225000;
+static const double thread_instructions = 940;
 
 static const double launch_us = 2.2;
-static const double memory_latency_us = 0.9;
-static const double barrier_us = 0.08;
-static const double ticket_us = 1.5;
+static const double overlap_us = 0.9; /* of those */
+static const double memory_latency_us = 0.5;
+static const double barrier_us = 0.06;
+static const double ticket_us = 0.8;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 
 typedef struct {
@@ -29,20 +31,20 @@ static StepCost step_cost(const Step *step, const Pass *pass, const UploadRecipe
     case STEP_TWIDDLE:
         if (step->dim != pass->dim)
             return (StepCost){6, 8, 3};
-        return recipe->twiddles == TWIDDLES_TABLE ? (StepCost){4, 1, 1} : (StepCost){6.5, 0.3, 0.3};
+        return recipe->twiddles == TWIDDLES_TABLE ? (StepCost){4, 1, 1} : (StepCost){9, 0.3, 0.4};
     case STEP_SPECTRUM:
     case STEP_CHIRP_IN:
-    case STEP_CHIRP_OUT: return (StepCost){3, 1, 0.7};
+    case STEP_CHIRP_OUT: return (StepCost){3, 1.3, 0.6};
     case STEP_RADER_IN:
-    case STEP_RADER_OUT: return (StepCost){0, 5, 3};
-    case STEP_UNTANGLE:
-    case STEP_TANGLE: return (StepCost){10, 6, 2};
+    case STEP_RADER_OUT: return (StepCost){0, 4.5, 3.5};
+    case STEP_UNTANGLE: return (StepCost){10, 6, 3};
+    case STEP_TANGLE: return (StepCost){10, 6, 6};
     case STEP_TRIG_IN:
-    case STEP_TRIG_OUT: return (StepCost){4, 6, 2};
+    case STEP_TRIG_OUT: return (StepCost){4, 3, 1.2};
     case STEP_SEPARATE:
     case STEP_HERMITIAN:
     case STEP_REFLECT:
-    case STEP_FOLD: return (StepCost){2, 3, 0};
+    case STEP_FOLD: return (StepCost){2, 2, 0};
     default: return (StepCost){0, 0, 0};
     }
 }
@@ -57,16 +59,17 @@ void cost_prepare(CostModel *model, const Program *program, const Limits *limits
          upload++)
         for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
             const Pass *pass = &program->passes[p];
-            StepCost sum = {0, 2 + 5.0 * pass->work.count / pass->radix, 2};
+            StepCost sum = {0, 1.8 + 3.8 * pass->work.count / pass->radix, 2};
             for (int i = pass->first; i < pass->end; i++) {
                 StepCost cost = step_cost(&program->steps.item[i], pass, &upload->recipe);
                 sum.arithmetic += cost.arithmetic;
                 sum.indexing += cost.indexing;
                 sum.reads += cost.reads;
             }
-            model->instructions[p] = sum.arithmetic * (words > 2 ? 1.8 : 1) + sum.indexing;
+            model->instructions[p] = sum.arithmetic * (words > 2 ? 1.5 : 1) + sum.indexing;
             model->shared_bytes[p] = sum.reads * 4 * words;
-            model->registers[p] = words * (pass->push - pass->core > 1 ? 1.4 : 1.1);
+            /* Compilers load all of a convolution's spectrum before they need it. */
+            model->registers[p] = words * (pass->push - pass->core > 1 ? 2.8 : 1.05);
         }
 }
 
@@ -77,7 +80,7 @@ static double registers_needed(const CostModel *model, const Upload *upload) {
         most = fmax(most, model->registers[p] * pass->radix *
                               (double)tile_group(model->program, upload, pass));
     }
-    return most + 22;
+    return most + 18;
 }
 
 int cost_resident_blocks(const CostModel *model, const Upload *upload) {
@@ -91,7 +94,7 @@ int cost_resident_blocks(const CostModel *model, const Upload *upload) {
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
 static double run_efficiency(double bytes) {
-    return bytes < 32 ? 0.69 * bytes / 32 : 1 / (1 + 0.45 * pow(32 / bytes, 1.9));
+    return bytes < 32 ? 0.78 * bytes / 32 : 1 / (1 + 0.28 * pow(32 / bytes, 1.5));
 }
 
 typedef struct {
@@ -110,13 +113,15 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side) {
         access->tile_run *
         (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
     if (alignment % 32)
-        efficiency *= tile_run / (tile_run + 24);
+        efficiency *= tile_run / (tile_run + 32);
     else if (alignment % 128 && (double)alignment < tile_run)
-        efficiency *= tile_run / (tile_run + 12);
+        efficiency *= tile_run / (tile_run + 10);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 40;
-    bounds->memory += bytes / efficiency / memory_bytes;
-    bounds->units += bytes * (fmax(1, 96 / thread_run) - 1) / unit_bytes;
+    if (side == SIDE_OUTPUT && access->shuffled)
+        efficiency *= 0.65;
+    bounds->memory += bytes / fmax(efficiency, 0.14) / memory_bytes;
+    bounds->units += bytes * (fmax(1, 66 / thread_run) - 1) / unit_bytes;
 }
 
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
@@ -138,11 +143,11 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
                                                       tile_group(model->program, upload, pass));
 }
 
-/* The share of a pipeline's traffic that still costs the memory's time. */
+/* What the cache leaves of the memory's time. */
 static double uncached_share(const CostModel *model) {
-    double piece = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
-    return fmin(1.05,
-                0.25 + 0.8 / model->program->upload_count + piece / (double)model->limits->cache);
+    double filled = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT) /
+                    (double)integer_max(model->limits->cache, 1);
+    return model->pieces ? fmin(1.05, 0.68 + filled) : filled < 0.33 ? 0.56 : 1;
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {
@@ -152,18 +157,17 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
     double available = fmin(THREAD_REGISTERS, (double)UNIT_REGISTERS / upload->recipe.threads);
-    double spilled = fmax(0, registers_needed(model, upload) / available - 1.1);
-    bounds.units *= 1 + 4 * spilled;
-    bounds.issue *= 1 + spilled + (upload->line_count % upload->recipe.lines ? 0.05 : 0);
+    double spilled = fmax(0, registers_needed(model, upload) / available - 0.9);
+    bounds.units *= 1 + 2.8 * spilled;
+    bounds.issue *= 1 + spilled + (upload->line_count % upload->recipe.lines ? 0.065 : 0);
 
-    if (model->pieces)
-        bounds.memory *= uncached_share(model);
+    bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
-    double alone = fmax(bounds.alone, busy + memory_latency_us) + 0.4 * bounds.memory;
+    double alone = fmax(bounds.alone, busy + memory_latency_us) + 0.65 * bounds.memory;
     alone += model->pieces ? ticket_us : 0;
     double latency = alone / cost_resident_blocks(model, upload);
-    double block =
-        cbrt(pow(bounds.memory, 3) + pow(bounds.issue, 3) + pow(bounds.units, 3) + pow(latency, 3));
+    double block = sqrt(hypot(hypot(bounds.memory * bounds.memory, bounds.issue * bounds.issue),
+                              hypot(bounds.units * bounds.units, latency * latency)));
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
                                          model->limits->units);
     return launch_us + (turns - 1) * block + fmax(alone, block);
@@ -180,5 +184,5 @@ double cost_lowered(const Lowered *lowered, const Limits *limits) {
         for (int u = 0; u < part->program.upload_count; u++)
             cost += (double)part->repeats * cost_upload(&model, &part->program.uploads[u]);
     }
-    return cost;
+    return cost - (lowered->recipe.overlap ? overlap_us * (double)lowered->launches : 0);
 }

@@ -183,6 +183,15 @@ static void add_whole(Draft *draft, const Length *length) {
         add_smooth(draft, length->smooth);
 }
 
+/* The points of the axes still to come, if they may share tiles with this one's pieces. */
+static int64_t later_points(const Draft *draft) {
+    int64_t points = 1;
+    for (int axis = 0; axis < draft->axis && draft->choices->whole[CHOICE_TOP_UP] % 2; axis++)
+        points *=
+            draft->problem->axes[axis].kind == HONE_C2C ? draft->problem->axes[axis].length : 1;
+    return points;
+}
+
 /* A length over as many uploads as it takes, starting in the open one. */
 static void add_pieces(Draft *draft, const Length *length, bool contiguous) {
     for (int i = 0; i < length->count; i++) {
@@ -193,7 +202,8 @@ static void add_pieces(Draft *draft, const Length *length, bool contiguous) {
     }
     for (int64_t rest = length->smooth; rest > 1 && !draft->failed;) {
         double room = fresh_room(draft, draft->strided) / (draft->size * draft->growth);
-        int64_t piece = choose_piece(draft, rest, 1, room, fresh_room(draft, true));
+        int64_t piece =
+            choose_piece(draft, rest, later_points(draft), room, fresh_room(draft, true));
         if (piece == 1 && is_empty(draft))
             piece = integer_least_prime(rest);
         if (piece > 1)

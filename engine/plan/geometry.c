@@ -83,7 +83,8 @@ static void try_lines(const Search *search, Geometry *geometry, Upload upload) {
 
 static bool staging_helps(const Access *access) {
     int64_t thread_run = access->thread_run * integer_min(access->thread_lines, 32);
-    return thread_run < 128 && access->tile_run * access->tile_lines >= 2 * thread_run;
+    return access->shuffled ||
+           (thread_run < 128 && access->tile_run * access->tile_lines >= 2 * thread_run);
 }
 
 /* Bit `side` of `staging` stages that side of each upload where it could help. */

@@ -43,6 +43,7 @@ typedef struct {
     int64_t thread_run, tile_run;
     /* ...the tile's lines, if these continue the run, but no more than this many. */
     int64_t thread_lines, tile_lines;
+    bool shuffled; /* threads skip elements, or meet them twice, on the way through a run */
 } Access;
 
 typedef struct {

@@ -11,7 +11,7 @@
 /* The lag that the choices ask for, in KiB. A pipeline only gains where the cache is too small for
  * all of the data, and large enough for an item. */
 static int choose_lag(const Problem *problem, const Limits *limits, const Choices *choices) {
-    static const int cache_percent[] = {0, 24, 16, 32, 0, 10, 20, 40};
+    static const int cache_percent[] = {0, 20, 16, 32, 0, 10, 24, 13};
     static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
     uint32_t choice = choices->whole[CHOICE_LAG];
     int64_t bytes = problem_bytes(problem, SIDE_OUTPUT);
@@ -28,7 +28,7 @@ static int choose_lag(const Problem *problem, const Limits *limits, const Choice
 static bool choose_launches(const Problem *problem, const Limits *limits, const Choices *choices,
                             Recipe *recipe, Program *program, Error *error) {
     static const int chunks_mib[] = {256, 64, 16, 1};
-    static const Overlap overlaps[] = {OVERLAP_NONE, OVERLAP_EARLY, OVERLAP_LATE};
+
     const uint32_t *whole = choices->whole;
     bool several = recipe->upload_count > 1;
     recipe->lag_kib = several ? choose_lag(problem, limits, choices) : 0;
@@ -45,7 +45,7 @@ static bool choose_launches(const Problem *problem, const Limits *limits, const 
     if (!limits->overlaps_launches || problem_bytes(problem, SIDE_OUTPUT) > 3 * limits->cache)
         return true;
     recipe->streaming = several && whole[CHOICE_STREAMING] % 2;
-    recipe->overlap = (int)overlaps[whole[CHOICE_OVERLAP] % COUNT(overlaps)];
+    recipe->overlap = whole[CHOICE_OVERLAP] % 2 == 0;
     return true;
 }
 
@@ -122,7 +122,7 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                            4,
                            2,
                            problem->rank > 1 ? 2 : 1,
-                           awkward ? 3 : 1,
+                           awkward ? 4 : 1,
                            choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 2 : 1};
     uint32_t picked[COUNT(options)];
     for (int i = 0; i < COUNT(options); i++) {
@@ -133,10 +133,10 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                                    [CHOICE_RUN] = picked[1],
                                    [CHOICE_RADIX] = picked[2],
                                    [CHOICE_TOP_UP] = picked[3],
-                                   [CHOICE_PRIME] = picked[4] == 1,
+                                   [CHOICE_PRIME] = picked[4] == 3,
                                    [CHOICE_LAG] = picked[5]}};
     for (int i = 0; i < problem->rank; i++)
-        choices->axis[i][CHOICE_CONVOLUTION] = picked[4] & 2;
+        choices->axis[i][CHOICE_CONVOLUTION] = picked[4] % 3;
     return !number;
 }
 
@@ -153,7 +153,7 @@ static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
                      Lowered *lowered, Error *error) {
 
-    uint64_t seen[512];
+    uint64_t seen[640];
     int seen_count = 0;
     double best_cost = HUGE_VAL;
     Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};

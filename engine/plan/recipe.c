@@ -9,7 +9,6 @@
 static const char *const algorithm_names[] = {"radix", "rader", "bluestein", NULL};
 static const char *const real_names[] = {"none", "packed", "paired", "callback", NULL};
 static const char *const twiddle_names[] = {"partial", "table", NULL};
-static const char *const overlap_names[] = {"none", "late", "early", NULL};
 static const char *const switch_names[] = {"no", "yes", NULL};
 
 enum { LIST_TEXT = 1024 };
@@ -116,7 +115,7 @@ static const Knob recipe_knobs[] = {
     NUMBER(Recipe, chunk_mib, 0, 1 << 20),
     NUMBER(Recipe, lag_kib, 0, 1 << 20),
     WORD(Recipe, streaming, switch_names, 1),
-    WORD(Recipe, overlap, overlap_names, OVERLAP_EARLY),
+    WORD(Recipe, overlap, switch_names, 1),
     {0},
 };
 

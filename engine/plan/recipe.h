@@ -53,13 +53,6 @@ typedef struct {
     int stage_input, stage_output; /* copy through shared memory, for the sake of coalescing */
 } UploadRecipe;
 
-/* When the next launch may begin. Its blocks still wait for this one before they touch memory. */
-typedef enum {
-    OVERLAP_NONE,
-    OVERLAP_LATE, /* as this one's blocks end */
-    OVERLAP_EARLY /* once they have all begun */
-} Overlap;
-
 /* Unused parts of its lists are zero. */
 typedef struct {
     int rank;
@@ -67,7 +60,8 @@ typedef struct {
     int chunk_mib; /* work through the batch in pieces of about this much workspace; 0: at once */
     int lag_kib;   /* pipeline the uploads, each this far behind the one before; 0: launch each */
     int streaming; /* ask the cache to drop the input and the result before what lies between */
-    int overlap;   /* an Overlap */
+    int overlap;   /* start each launch as the one before ends; its blocks wait before they touch
+                      memory */
     AxisRecipe axes[HONE_MAX_RANK];
     UploadRecipe uploads[MAX_UPLOADS];
 } Recipe;

@@ -70,6 +70,14 @@ static bool scatter_strides(const Program *program, const Pass *pass, Side side,
     return spans;
 }
 
+static bool shuffles(const Step *step, Side side) {
+    hone_kind kind = (hone_kind)step->variant;
+    bool fourth = kind == HONE_DCT4 || kind == HONE_DST4;
+    if (side == SIDE_OUTPUT)
+        return step->kind == STEP_TRIG_OUT && (fourth || kind == HONE_DCT3 || kind == HONE_DST3);
+    return step->kind == STEP_TANGLE || (step->kind == STEP_TRIG_IN && fourth);
+}
+
 static Access measure_access(const Program *program, int u, Side side, const Pass *pass,
                              int64_t *stride) {
     const Upload *upload = &program->uploads[u];
@@ -93,6 +101,10 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
         measure_run(program, upload, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
     measure_run(program, upload, &pass->work, stride, thread_step, &access.thread_run,
                 &access.thread_lines);
+
+    for (const Step *at = &program->steps.item[pass->first]; at < &program->steps.item[pass->end];
+         at++)
+        access.shuffled |= shuffles(at, side) && problem->axes[at->axis].stride[side] == 1;
     access.thread_run *= thread_step * bytes;
     access.tile_run *= tile_step * bytes;
     return access;
