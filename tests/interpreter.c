@@ -23,6 +23,7 @@ static bool describe(Device *device, Error *error) {
                               .blocks = INT32_MAX,
                               .launch_threads = INT64_MAX,
                               .f64 = large,
+                              .caps_registers = large,
                               .orders_blocks = large,
                               .overlaps_launches = large,
                               .units = large ? 132 : 4,

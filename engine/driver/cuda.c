@@ -71,6 +71,7 @@ static bool describe(Device *device, Error *error) {
                               .blocks = is.maxGridSize[0],
                               .launch_threads = INT64_MAX,
                               .f64 = true,
+                              .caps_registers = true,
                               .orders_blocks = is.major >= 7,
                               .overlaps_launches = is.major >= 9,
                               .units = is.multiProcessorCount,

@@ -4,7 +4,13 @@
 const Dialect dialect_cuda = {
     .types = {"unsigned short", "float", "double", "int", "long long"},
     .unsigned_types = {"unsigned", "unsigned long long"},
-    .prelude = "",
+    /* The compiler must not see that this is the same in each pass, or it keeps one pass's twiddles
+     * for a later one, which can double the registers. */
+    .prelude = "__device__ inline int thread_index() {\n"
+               "  int index;\n"
+               "  asm volatile(\"mov.u32 %0, %%tid.x;\" : \"=r\"(index));\n"
+               "  return index;\n"
+               "}\n",
     .preludes = {[IR_HALF] = "__device__ inline float widen(unsigned short h) {\n"
                              "  float f;\n"
                              "  asm(\"cvt.f32.f16 %0, %1;\" : \"=f\"(f) : \"h\"(h));\n"
@@ -55,7 +61,8 @@ const Dialect dialect_cuda = {
         "  __syncthreads();\n"
         "}\n",
     .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
-    .thread = "threadIdx.x",
+
+    .thread = "thread_index()",
     .block = "blockIdx.x",
     .barrier = "__syncthreads()",
     .rolled_loop = "#pragma unroll 1\n",

@@ -69,7 +69,9 @@ void cost_prepare(CostModel *model, const Program *program, const Limits *limits
             model->instructions[p] = sum.arithmetic * (words > 2 ? 1.5 : 1) + sum.indexing;
             model->shared_bytes[p] = sum.reads * 4 * words;
             /* Compilers load all of a convolution's spectrum before they need it. */
-            model->registers[p] = words * (pass->push - pass->core > 1 ? 2.8 : 1.05);
+            model->registers[p] = words * (pass->push - pass->core > 1 ? 2.4
+                                           : pass->held                ? 1.6
+                                                                       : 1.1);
         }
 }
 
@@ -88,7 +90,9 @@ int cost_resident_blocks(const CostModel *model, const Upload *upload) {
     int64_t shared = tile_shared_bytes(model->program, upload) * 33 / 32 + 1024;
     int64_t registers = integer_round_up((int64_t)registers_needed(model, upload), 8);
     int64_t blocks = integer_min(model->limits->unit_shared / shared, UNIT_THREADS / threads);
-    blocks = integer_min(blocks, UNIT_REGISTERS / (registers * threads));
+    /* A warp's registers lie in one quarter of the unit. */
+    int64_t warps = 4 * (UNIT_REGISTERS / 4 / (registers * model->limits->warp));
+    blocks = integer_min(blocks, warps * model->limits->warp / threads);
     return (int)integer_max(1, integer_min(blocks, model->most_blocks));
 }
 

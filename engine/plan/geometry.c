@@ -4,6 +4,7 @@
 #include "engine/plan/cost.h"
 #include "engine/plan/draft.h"
 
+#include <limits.h>
 #include <math.h>
 
 /* The search for one upload. */
@@ -44,10 +45,6 @@ static void try_geometry(const Search *search, Geometry *geometry, const Upload 
     geometry->best = upload->recipe;
     geometry->blocks = blocks;
     geometry->shared = tile_shared_bytes(search->program, upload);
-    int change = (int)(geometry->choice[CHOICE_RESIDENT] % 4);
-    int64_t most = integer_min(2048 / upload->recipe.threads, 32);
-    if (change && !search->leader)
-        geometry->best.resident = (int)integer_max(1, integer_min(blocks + change - 2, most));
 }
 
 /* Threads that get through some pass in a whole number of turns. */
@@ -126,6 +123,17 @@ static bool try_all(Search *search, Error *error) {
     return true;
 }
 
+/* Compilers spend registers freely, which matters where few blocks share a unit. */
+static int choose_resident(const Geometry *geometry, int blocks) {
+    static const int changes[] = {0, 0, 1, -1};
+    uint32_t choice = geometry->choice[CHOICE_RESIDENT] % COUNT(changes);
+    bool few = blocks > 1 && blocks <= 4;
+    if (choice < 2 && few == choice)
+        return 0;
+    return (int)integer_max(
+        1, integer_min(blocks + changes[choice], integer_min(2048 / geometry->best.threads, 32)));
+}
+
 bool geometry_choose(const Problem *problem, const Limits *limits, const Choices *choices,
                      Recipe *recipe, Program *program, Error *error) {
     Search search = {.problem = problem,
@@ -152,7 +160,15 @@ bool geometry_choose(const Problem *problem, const Limits *limits, const Choices
             search.leader = other;
     if (search.leader && !try_all(&search, error))
         return false;
-    for (int u = 0; u < recipe->upload_count; u++)
-        recipe->uploads[u] = search.uploads[u].best;
+    int fewest = INT_MAX;
+    for (const Geometry *other = search.uploads; other < end; other++)
+        fewest = (int)integer_min(fewest, other->blocks);
+    for (int u = 0; u < recipe->upload_count; u++) {
+        const Geometry *own = &search.uploads[u];
+        recipe->uploads[u] = own->best;
+        if (limits->caps_registers && (!search.leader || own == search.leader))
+            recipe->uploads[u].resident =
+                choose_resident(own, search.leader ? fewest : own->blocks);
+    }
     return true;
 }

@@ -10,6 +10,7 @@ typedef struct {
     int threads;                    /* in a block */
     int64_t blocks, launch_threads; /* in a launch */
     bool f64;
+    bool caps_registers;    /* the compiler takes a number of resident blocks */
     bool orders_blocks;     /* a block can wait for another one's stores */
     bool overlaps_launches; /* a launch can begin before the previous one has ended */
     int64_t workspace;      /* bytes that the caller allows; 0: any */
