@@ -9,7 +9,8 @@
 /* Below this size a sample has several executions, so that events do not dominate it. */
 enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
 
-enum { MEDIAN_SAMPLES = 5 };
+/* Short samples are cheap, and a busy host disturbs them, so none of them counts alone. */
+enum { LONG_SAMPLES = 5, SHORT_SAMPLES = 15 };
 
 bool course_open(Course *course, const Device *device, const Request *request, Scope scope,
                  Difference *difference, Error *error) {
@@ -122,12 +123,13 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
 
 bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
                         double *microseconds, Error *error) {
-    double samples[MEDIAN_SAMPLES];
+    double samples[SHORT_SAMPLES];
     int count = 0;
     do {
         if (!course_time(course, work, context, &samples[count++], error))
             return false;
-    } while (count < MEDIAN_SAMPLES && *samples <= cutoff);
+    } while (course->repeats > 1 ? count < SHORT_SAMPLES
+                                 : count < LONG_SAMPLES && *samples <= cutoff);
     *microseconds = course_median(samples, count);
     return true;
 }

@@ -34,7 +34,7 @@ bool course_compare(Course *course, const Executable *executable, Accuracy *accu
 bool course_time(const Course *course, Work *work, void *context, double *microseconds,
                  Error *error);
 
-/* The median of a few samples, or the first alone if that is above `cutoff`. */
+/* The median of a few samples, or a long first one alone if it is above `cutoff`. */
 bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
                         double *microseconds, Error *error);
 

@@ -1,6 +1,7 @@
 #include "tests/support.h"
 
 #include "base/file.h"
+#include "engine/decision.h"
 #include "wisdom/shelf.h"
 
 #include <limits.h>
@@ -92,6 +93,19 @@ Request support_request(const char *format, ...) {
     Error error;
     ASSERT_OK(spelling_parse(spelling.text, &request, &error));
     return request;
+}
+
+bool support_lower(Lowered *lowered, const Request *request, const char *recipe,
+                   const Limits *limits, Error *error) {
+    char text[1024];
+    snprintf(text, sizeof text, "%s", recipe);
+    for (char *quote; (quote = strchr(text, '\''));)
+        *quote = '"';
+    cJSON *json = cJSON_Parse(text);
+    Problem problem = problem_normalise(request);
+    bool ok = decision_lower_entry(&(Entry){.recipe = json}, &problem, limits, lowered, error);
+    cJSON_Delete(json);
+    return ok;
 }
 
 Device support_device(const char *id) {

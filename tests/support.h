@@ -44,5 +44,9 @@ int support_count(const char *text, const char *part);
 
 Request support_request(const char *format, ...) PRINTF_LIKE(1);
 
+/* Lowers a recipe that is given as JSON with single quotes. */
+bool support_lower(Lowered *lowered, const Request *request, const char *recipe,
+                   const Limits *limits, Error *error);
+
 /* An open device among cases_drivers. */
 Device support_device(const char *id);

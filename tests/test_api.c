@@ -160,22 +160,16 @@ TEST(wisdom_travels_through_memory) {
 TEST(conditions_survive_barriers) {
     static Lowered lowered;
     Request request = support_request("dct3xdst4xdst4xdct2:5x10x8x4:f64");
-    Problem problem = problem_normalise(&request);
-    cJSON *json =
-        cJSON_Parse("{\"axes\":[{\"factors\":\"5\",\"real\":\"paired\"},{\"factors\":\"5\"},{"
-                    "\"factors\":\"4\"},"
-                    "{\"factors\":\"2\",\"real\":\"packed\"}],"
-                    "\"uploads\":[{\"stages\":\"3,3,2,1,0\",\"lines\":1,\"threads\":64}]}");
-    Recipe recipe;
+    const char *recipe = "{'axes':[{'factors':'5','real':'paired'},{'factors':'5'},{'factors':'4'},"
+                         "{'factors':'2','real':'packed'}],"
+                         "'uploads':[{'stages':'3,3,2,1,0','lines':1,'threads':64}]}";
     Executable executable;
     Accuracy accuracy;
     Error error;
-    ASSERT_OK(recipe_from_json(json, &recipe, &error) &&
-              lower_recipe(&lowered, &problem, &recipe, &device.limits, &error) &&
+    ASSERT_OK(support_lower(&lowered, &request, recipe, &device.limits, &error) &&
               executable_load(&executable, &device, &lowered, (Stores){0}, &error) &&
               check_executable(&executable, &request, &device.limits, NULL, &accuracy, &error));
     executable_free(&executable);
-    cJSON_Delete(json);
 }
 
 int main(void) {

@@ -13,7 +13,7 @@
 TEST(format_1_opens_whole) {
     SHELL(0, USE_FIXTURE);
     ASSERT_LACKS(SHELL(0, "honefft wisdom list --wisdom w"), "unusable");
-    ASSERT_HAS(SHELL(0, "honefft wisdom compile --wisdom w"), "8 passed, 0 failed");
+    ASSERT_HAS(SHELL(0, "honefft wisdom compile --wisdom w"), "9 passed, 0 failed");
     ASSERT_HAS(SHELL(0, "honefft explain c2c:166:batch=4 --wisdom w"),
                "factors=83(bluestein:14*12)*2");
 }
@@ -28,7 +28,7 @@ TEST(saving_keeps_what_it_does_not_understand) {
     ASSERT_HAS(file, "    7,\n");
     ASSERT_HAS(file, "wavelet:8");
     ASSERT_HAS(file, "\"note\":\"mine\"");
-    assert_int_equal(support_count(file, "\"problem\""), 10);
+    assert_int_equal(support_count(file, "\"problem\""), 11);
 }
 
 TEST(an_unusable_file_is_never_overwritten) {

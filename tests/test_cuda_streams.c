@@ -1,0 +1,120 @@
+/* Needs a CUDA device. Pipelines and overlapped launches must give the same bits as a lone, awaited
+ * execution: back to back, on streams that compete for the device, and replayed from a graph. */
+#include "tests/support.h"
+
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CUDA(call) assert_int_equal(call, cudaSuccess)
+
+enum { STREAMS = 4, TURNS = 12 };
+
+/* Each is in place and keeps the size of its data, so that every turn depends on the last. */
+typedef struct {
+    hone_plan *plan;
+    size_t bytes;
+    float *input, *wanted, *got;
+    cudaStream_t streams[STREAMS];
+    hone_buffers buffers[STREAMS];
+} Rig;
+
+static void execute(const Rig *rig, int i) {
+    hone_error error;
+    ASSERT_OK(!hone_plan_execute_on(rig->plan, (hone_queue){HONE_CUDA, rig->streams[i], 0},
+                                    &rig->buffers[i], &error));
+}
+
+static void send_inputs(const Rig *rig) {
+    for (int i = 0; i < STREAMS; i++)
+        CUDA(cudaMemcpy(rig->buffers[i].input.memory, rig->input, rig->bytes, cudaMemcpyDefault));
+    CUDA(cudaDeviceSynchronize());
+}
+
+static void assert_results(const Rig *rig) {
+    CUDA(cudaDeviceSynchronize());
+    for (int i = 0; i < STREAMS; i++) {
+        CUDA(cudaMemcpy(rig->got, rig->buffers[i].input.memory, rig->bytes, cudaMemcpyDefault));
+        assert_int_equal(memcmp((void *)rig->got, (void *)rig->wanted, rig->bytes), 0);
+    }
+}
+
+static void open_rig(Rig *rig, const char *text) {
+    hone_problem problem;
+    hone_options options = {.no_wisdom = true, .caller_workspace = true};
+    hone_error error;
+    ASSERT_OK(!hone_problem_parse(text, &problem, &error) &&
+              !hone_problem_bytes(&problem, &rig->bytes, &rig->bytes, &error) &&
+              !hone_plan_create(&rig->plan, &problem, (hone_queue){.backend = HONE_CUDA}, &options,
+                                &error));
+    rig->input = malloc(3 * rig->bytes);
+    if (!rig->input)
+        FAIL_TEST("out of memory");
+    size_t count = rig->bytes / sizeof(float);
+    rig->wanted = rig->input + count;
+    rig->got = rig->wanted + count;
+    Random random = {1};
+    for (size_t i = 0; i < count; i++)
+        rig->input[i] = (float)(random_unit(&random) - 0.5);
+    for (int i = 0; i < STREAMS; i++) {
+        CUDA(cudaStreamCreateWithPriority(&rig->streams[i], cudaStreamNonBlocking, -i));
+        CUDA(cudaMalloc(&rig->buffers[i].input.memory, rig->bytes));
+        CUDA(cudaMalloc(&rig->buffers[i].workspace.memory,
+                        hone_plan_describe(rig->plan).workspace_bytes + 1));
+    }
+    send_inputs(rig);
+    for (int turn = 0; turn < TURNS; turn++) {
+        execute(rig, 0);
+        CUDA(cudaDeviceSynchronize());
+    }
+    CUDA(cudaMemcpy(rig->wanted, rig->buffers->input.memory, rig->bytes, cudaMemcpyDefault));
+}
+
+static void close_rig(Rig *rig) {
+    for (int i = 0; i < STREAMS; i++) {
+        CUDA(cudaFree(rig->buffers[i].input.memory));
+        CUDA(cudaFree(rig->buffers[i].workspace.memory));
+        CUDA(cudaStreamDestroy(rig->streams[i]));
+    }
+    free(rig->input);
+    hone_plan_destroy(rig->plan);
+}
+
+static void replay(const Rig *rig, int i) {
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t instance = NULL;
+    CUDA(cudaStreamBeginCapture(rig->streams[i], cudaStreamCaptureModeGlobal));
+    execute(rig, i);
+    execute(rig, i);
+    CUDA(cudaStreamEndCapture(rig->streams[i], &graph));
+    CUDA(cudaGraphInstantiate(&instance, graph, 0));
+    for (int turn = 0; turn < TURNS; turn += 2)
+        CUDA(cudaGraphLaunch(instance, rig->streams[i]));
+    CUDA(cudaGraphExecDestroy(instance));
+    CUDA(cudaGraphDestroy(graph));
+}
+
+TEST(streams_and_graphs_change_no_bit) {
+    static const char *const problems[] = {
+        "c2c:256x256:batch=300:inplace:norm=ortho", "c2c:65536:batch=300:inplace:norm=ortho",
+        "c2c:65537:batch=200:inplace:norm=ortho", "c2c:96x96x96:inplace:norm=ortho",
+        "c2c:1000:batch=500:inplace:norm=ortho"};
+    for (int p = 0; p < COUNT(problems); p++) {
+        Rig rig = {0};
+        open_rig(&rig, problems[p]);
+        send_inputs(&rig);
+        for (int turn = 0; turn < TURNS * STREAMS; turn++)
+            execute(&rig, turn % STREAMS);
+        assert_results(&rig);
+        send_inputs(&rig);
+        for (int i = 0; i < STREAMS; i++)
+            replay(&rig, i);
+        assert_results(&rig);
+        close_rig(&rig);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(streams_and_graphs_change_no_bit)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
