@@ -44,13 +44,13 @@ static Cell *cells_of(const Machine *machine, Value value) {
     return machine->cells + machine->slot[value] * (size_t)machine->ir->threads;
 }
 
-static bool comes_after(const Machine *machine, uint32_t block) {
+static bool comes_after(const Machine *machine, uint64_t block) {
     return block / 64 < machine->set_words && machine->sets[block / 64] >> block % 64 & 1;
 }
 
-/* An actor is 16 bits of block, 5 of barrier count and 11 of thread. Threads of a block race
+/* An actor is the block, 5 bits of barrier count and 11 of thread. Threads of a block race
  * between two barriers, and blocks race within a launch unless one has waited for the other. */
-static bool is_race(const Machine *machine, IrSpace space, uint32_t earlier, uint32_t now) {
+static bool is_race(const Machine *machine, IrSpace space, uint64_t earlier, uint64_t now) {
     if (!earlier || earlier == now)
         return false;
     if (space == IR_SHARED)
@@ -63,8 +63,8 @@ static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, in
                   bool writes) {
     Shadow *shadow = &memory->shadows[at / 2];
     uint32_t epoch = space == IR_SHARED ? machine->barriers : memory->launches;
-    uint32_t actor =
-        (uint32_t)machine->block << 16 | machine->barriers % 32 << 11 | (uint32_t)(thread + 1);
+    uint64_t actor =
+        (uint64_t)machine->block << 16 | machine->barriers % 32 << 11 | (uint32_t)(thread + 1);
     if (shadow->epoch != epoch)
         *shadow = (Shadow){.epoch = epoch, .written = shadow->written};
     if (!writes && !shadow->written)

@@ -5,10 +5,10 @@
 
 /* Who touched a value since the last barrier, or in this launch. */
 typedef struct {
-    uint32_t epoch; /* of `writer` and `reader` */
-    uint32_t writer, reader;
-    bool written; /* ever */
-    bool several; /* blocks have read it, in no order */
+    uint64_t writer, reader;
+    uint32_t epoch; /* of those two */
+    bool written;   /* ever */
+    bool several;   /* blocks have read it, in no order */
 } Shadow;
 
 /* One shadow stands for every two bytes. */

@@ -51,6 +51,7 @@ bool pipeline_build(Pipeline *pipeline, const Program *program, const Recipe *re
         pipeline->slices = integer_min(pipeline->slices, tile_blocks(&program->uploads[u]));
     /* The slices that lie between a tile and the last one that it waits for. */
     int64_t gap = integer_cover(((int64_t)recipe->lag_kib << 10) * pipeline->slices, bytes);
+    gap = integer_min(gap, pieces * pipeline->slices);
     pipeline->lag = pipeline->slices - 1 + gap;
     pipeline->slot_numbers = integer_round_up(program->workspace_numbers, 64);
     pipeline->slots = integer_cover(piece_rounds(pipeline, program) + gap, pipeline->slices);
