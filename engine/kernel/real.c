@@ -140,7 +140,8 @@ void real_squeeze(Generator *generator, const Step *step, const Point *point, Co
     signal_result(generator, step, point, ir_affine(ir, k, 2, -1), inner,
                   (Complex){value.im, re.im});
     Value first = ir_below(ir, k, 1);
-    signal_result(generator, step, point, ir_affine(ir, first, 1, n - 2), ir_not(ir, inner), re);
+    Value place = ir_affine(ir, first, 1, n - 2);
+    signal_result(generator, step, point, place, ir_not(ir, inner), re);
 }
 
 Complex real_spread(Generator *generator, const Step *step, const Point *point) {
