@@ -43,3 +43,7 @@ int parallel_processors(void) {
     cpu_set_t set;
     return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
 }
+
+int parallel_threads_for(int64_t values) {
+    return values < 1 << 18 ? 1 : (int)integer_min(values >> 17, parallel_processors());
+}

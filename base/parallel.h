@@ -11,3 +11,6 @@ void parallel_for(int threads, int64_t count, Turns *turns, void *context);
 
 /* The processors that this process may run on. */
 int parallel_processors(void);
+
+/* The threads that are worth starting for a pass over this many values. */
+int parallel_threads_for(int64_t values);

@@ -176,6 +176,8 @@ bool problems_collect(Problems *problems, const Options *options, int first, boo
     for (int i = 0; i < options->file_count; i++)
         if (!problems_add_file(problems, options->files[i], error))
             return false;
+    if (!problems->count)
+        fprintf(stderr, "honefft: warning: the list names no problem\n");
     if (distinct && !drop_repeats(problems, error))
         return false;
     size_t kept = 0;

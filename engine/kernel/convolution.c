@@ -8,7 +8,7 @@
 
 static Complex chirped(Generator *generator, const Step *step, Value j, Complex value) {
     Terms terms = twiddle_term(j, step->n, 1);
-    Table table = {.kind = TABLE_CHIRP, .n = step->n, .span = step->n};
+    Table table = {.kind = TABLE_CHIRP, .n = step->n};
     Complex chirp = twiddle_lookup(generator, table, &terms);
     if (step->sign > 0)
         chirp = complex_conjugate(generator->ir, chirp);

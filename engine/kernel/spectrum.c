@@ -1,71 +1,117 @@
 #include "engine/kernel/spectrum.h"
 
 #include "base/integer.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 
-Root spectrum_chirp(int64_t k, int64_t n, int sign, bool exact) {
-    return root_double(sign * integer_multiply_mod(k, k, 2 * n), 2 * n, exact);
+Root spectrum_chirp(const Roots *roots, int64_t k, int sign) {
+    return roots_at(roots, integer_multiply_mod(k, k, roots->n), sign);
 }
 
 static Root multiply(Root a, Root b) {
     return (Root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+static Root add(Root a, double sign, Root b) {
+    return (Root){a.re + sign * b.re, a.im + sign * b.im};
+}
+
+/* The forward transform of p values that lie `step` apart. `unit` holds the p-th roots. */
+static void transform(const Root *x, int64_t step, int p, const Root *unit, Root *y) {
+    if (p == 4) {
+        Root sums[] = {add(x[0], 1, x[2 * step]), add(x[step], 1, x[3 * step])};
+        Root even = add(x[0], -1, x[2 * step]);
+        Root odd = add(x[step], -1, x[3 * step]);
+        y[0] = add(sums[0], 1, sums[1]);
+        y[1] = add(even, 1, (Root){odd.im, -odd.re});
+        y[2] = add(sums[0], -1, sums[1]);
+        y[3] = add(even, -1, (Root){odd.im, -odd.re});
+        return;
+    }
+    for (int k = 0; k < p; k++) {
+        Root sum = x[0];
+        for (int i = 1, power = k; i < p; i++, power += k - (power + k >= p ? p : 0))
+            sum = add(sum, 1, multiply(x[i * step], unit[power]));
+        y[k] = sum;
+    }
+}
+
 /* One pass of Stockham's algorithm: `done` interleaved transforms of length m p become p times as
  * many of length m. */
-static void stockham_pass(const Root *from, Root *to, int p, int64_t m, int64_t done, bool exact) {
+typedef struct {
+    Root *from, *to;
+    int p;
+    int64_t done;
+    Roots roots; /* of the whole length */
+} Stockham;
+
+static void run_butterflies(void *context, int64_t first, int64_t end) {
+    const Stockham *pass = context;
+    int p = pass->p;
+    int64_t done = pass->done;
+    int64_t step = pass->roots.n / p;
     Root unit[MAX_RADIX];
     Root twiddle[MAX_RADIX];
+    Root y[MAX_RADIX] = {{0, 0}};
     for (int k = 0; k < p; k++)
         unit[k] = root_double(-k, p, true);
-    for (int64_t j = 0; j < m; j++) {
+    for (int64_t at = first, j = first / done; at < end; j++) {
         for (int k = 0; k < p; k++)
-            twiddle[k] = k ? root_double(-j * k, m * p, exact) : unit[0];
-        for (int k = 0; k < p; k++)
-            for (int64_t s = 0; s < done; s++) {
-                Root sum = from[s + done * j];
-                for (int i = 1, power = k; i < p; i++, power += k - (power + k >= p ? p : 0)) {
-                    Root term = multiply(from[s + done * (j + i * m)], unit[power]);
-                    sum = (Root){sum.re + term.re, sum.im + term.im};
-                }
-                to[s + done * (p * j + k)] = multiply(sum, twiddle[k]);
-            }
+            twiddle[k] = roots_at(&pass->roots, j * k * done, -1);
+        for (; at < integer_min(end, (j + 1) * done); at++) {
+            transform(pass->from + at, step, p, unit, y);
+            for (int k = 0; k < p; k++)
+                pass->to[at + done * ((p - 1) * j + k)] = multiply(y[k], twiddle[k]);
+        }
     }
 }
 
 /* Rader: b[q] = w^(g^-q). Bluestein: the conjugate chirp, from -(n - 1) to n - 1. */
-static void fill_operand(Root *b, Algorithm algorithm, int64_t n, int64_t span, int sign,
-                         bool exact) {
-    if (algorithm == ALGORITHM_BLUESTEIN) {
-        for (int64_t k = 0; k < n; k++)
-            b[k] = b[(span - k) % span] = spectrum_chirp(k, n, -sign, exact);
-        return;
-    }
-    int64_t g = integer_primitive_root(n);
-    for (int64_t q = 0, power = 1; q < span; q++, power = power * g % n)
-        b[(span - q) % span] = root_double(sign * power, n, exact);
+typedef struct {
+    Root *b;
+    int64_t span;
+    int sign;
+    Roots roots;
+} Operand;
+
+static void fill_chirp(void *context, int64_t first, int64_t end) {
+    const Operand *operand = context;
+    for (int64_t k = first; k < end; k++)
+        operand->b[k] = operand->b[k ? operand->span - k : 0] =
+            spectrum_chirp(&operand->roots, k, -operand->sign);
+}
+
+static bool fill_operand(Operand operand, Algorithm algorithm, int64_t n, bool exact) {
+    bool rader = algorithm == ALGORITHM_RADER;
+    if (!roots_prepare(&operand.roots, rader ? n : 2 * n, exact))
+        return false;
+    if (!rader)
+        parallel_for(parallel_threads_for(n), n, fill_chirp, &operand);
+    int64_t g = rader ? integer_primitive_root(n) : 0;
+    for (int64_t q = 0, power = 1; rader && q < operand.span; q++, power = power * g % n)
+        operand.b[q ? operand.span - q : 0] = roots_at(&operand.roots, power, operand.sign);
+    roots_free(&operand.roots);
+    return true;
 }
 
 Root *spectrum_compute(Algorithm algorithm, int64_t n, int64_t span, int sign, bool exact) {
-    Root *data = calloc((size_t)span, sizeof *data);
-    Root *spare = calloc((size_t)span, sizeof *spare);
-    if (!data || !spare) {
-        free(data);
-        free(spare);
-        return NULL;
+    Stockham pass = {.from = calloc((size_t)span, sizeof(Root)),
+                     .to = calloc((size_t)span, sizeof(Root))};
+    bool ok =
+        pass.from && pass.to &&
+        fill_operand((Operand){.b = pass.from, .span = span, .sign = sign}, algorithm, n, exact) &&
+        roots_prepare(&pass.roots, span, exact);
+    for (pass.done = 1; ok && pass.done < span; pass.done *= pass.p) {
+        pass.p = span / pass.done % 4 ? (int)integer_least_prime(span / pass.done) : 4;
+        parallel_for(parallel_threads_for(span), span / pass.p, run_butterflies, &pass);
+        Root *result = pass.to;
+        pass.to = pass.from;
+        pass.from = result;
     }
-    fill_operand(data, algorithm, n, span, sign, exact);
-    for (int64_t m = span; m > 1;) {
-        int p = m % 4 ? (int)integer_least_prime(m) : 4;
-        stockham_pass(data, spare, p, m / p, span / m, exact);
-        m /= p;
-        Root *result = spare;
-        spare = data;
-        data = result;
-    }
-    free(spare);
-    for (int64_t k = 0; k < span; k++)
-        data[k] = (Root){data[k].re / (double)span, data[k].im / (double)span};
-    return data;
+    roots_free(&pass.roots);
+    free(pass.to);
+    if (!ok)
+        free(pass.from);
+    return ok ? pass.from : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/integer.h"
+#include "base/parallel.h"
 #include "engine/kernel/root.h"
 #include "engine/kernel/spectrum.h"
 
@@ -30,12 +31,13 @@ int64_t tables_add(Tables *tables, const Table *table) {
     return offset;
 }
 
-static int64_t value_of(const Table *table, int64_t entry) {
-    int64_t k = 0;
+/* Counts the digits on to the next entry, and returns its k. */
+static int64_t next_value(const Table *table, int64_t *digits, int64_t k) {
     for (int i = 0; i < table->count; i++) {
-        k += integer_multiply_mod(entry % table->digits[i].size, table->digits[i].weight,
-                                  table->span);
-        entry /= table->digits[i].size;
+        if (++digits[i] < table->digits[i].size)
+            return k + table->digits[i].weight;
+        k -= (table->digits[i].size - 1) * table->digits[i].weight;
+        digits[i] = 0;
     }
     return k;
 }
@@ -46,29 +48,58 @@ static void fill_powers(const Table *table, int32_t *integers) {
         integers[k] = (int32_t)power;
 }
 
-static bool fill_complex(const Table *table, int real_bytes, void *reals, Error *error) {
-    bool exact = real_bytes == sizeof(double);
-    Root *spectrum = NULL;
-    if (table->kind == TABLE_SPECTRUM) {
-        spectrum = spectrum_compute((Algorithm)table->algorithm, table->n, table->span,
-                                    (int)table->sign, exact);
-        if (!spectrum)
-            return FAIL_MEMORY(error);
+typedef struct {
+    const Table *table;
+    void *reals;
+    bool exact; /* they are doubles */
+    Root *spectrum;
+    Roots roots; /* of a chirp */
+} Filling;
+
+static Root value_at(const Filling *filling, int64_t k) {
+    const Table *table = filling->table;
+    if (filling->spectrum)
+        return (Root){filling->spectrum[k].re / (double)table->span,
+                      filling->spectrum[k].im / (double)table->span};
+    return table->kind == TABLE_CHIRP ? spectrum_chirp(&filling->roots, k, -1)
+                                      : root_double(-k - table->phase, table->n, filling->exact);
+}
+
+static void fill_entries(void *context, int64_t first, int64_t end) {
+    const Filling *filling = context;
+    const Table *table = filling->table;
+    int64_t digits[MAX_WEIGHTS] = {0};
+    int64_t k = 0;
+    for (int64_t i = 0, rest = first; i < table->count; rest /= table->digits[i++].size) {
+        digits[i] = rest % table->digits[i].size;
+        k += digits[i] * table->digits[i].weight;
     }
-    for (int64_t i = 0, entries = entries_of(table); i < entries; i++) {
-        int64_t k = value_of(table, i);
-        Root w = spectrum                     ? spectrum[k]
-                 : table->kind == TABLE_CHIRP ? spectrum_chirp(k, table->n, -1, exact)
-                                              : root_double(-k - table->phase, table->n, exact);
-        if (exact) {
-            ((Root *)reals)[i] = w;
+    for (int64_t i = first; i < end; i++, k = next_value(table, digits, k)) {
+        Root w = value_at(filling, k);
+        if (filling->exact) {
+            ((Root *)filling->reals)[i] = w;
         } else {
-            ((float *)reals)[2 * i] = (float)w.re;
-            ((float *)reals)[2 * i + 1] = (float)w.im;
+            ((float *)filling->reals)[2 * i] = (float)w.re;
+            ((float *)filling->reals)[2 * i + 1] = (float)w.im;
         }
     }
-    free(spectrum);
-    return true;
+}
+
+static bool fill_complex(const Table *table, int real_bytes, void *reals, Error *error) {
+    Filling filling = {.table = table, .reals = reals, .exact = real_bytes == sizeof(double)};
+    bool ok =
+        table->kind != TABLE_CHIRP || roots_prepare(&filling.roots, 2 * table->n, filling.exact);
+    if (table->kind == TABLE_SPECTRUM) {
+        filling.spectrum = spectrum_compute((Algorithm)table->algorithm, table->n, table->span,
+                                            (int)table->sign, filling.exact);
+        ok = filling.spectrum;
+    }
+    if (ok)
+        parallel_for(parallel_threads_for(entries_of(table)), entries_of(table), fill_entries,
+                     &filling);
+    free(filling.spectrum);
+    roots_free(&filling.roots);
+    return ok || FAIL_MEMORY(error);
 }
 
 bool tables_fill(const Tables *tables, int real_bytes, void *reals, int32_t *integers,

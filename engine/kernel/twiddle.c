@@ -99,7 +99,7 @@ static Complex look_up_root(Generator *generator, int64_t n, int sign, Terms ter
     for (; terms.count; phase = 0) {
         Terms group;
         take_group(ir, n, &terms, &group);
-        Table table = {.kind = TABLE_ROOTS, .n = n, .span = n, .phase = phase};
+        Table table = {.kind = TABLE_ROOTS, .n = n, .phase = phase};
         root = complex_multiply(ir, root, twiddle_lookup(generator, table, &group));
     }
     return sign < 0 ? root : complex_conjugate(ir, root);
