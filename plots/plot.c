@@ -59,12 +59,14 @@ static void print_style(const Results *results, int series, Text *script) {
                    colours[series % COUNT(colours)]);
 }
 
+/* A copy's speed depends on the batch and not on the transform, so its median is drawn. */
+static bool is_copy(const Results *results, int series) {
+    return strcmp(results->series[series].label, "copy") == 0;
+}
+
 static void print_script(const Results *results, Text *script) {
     bool one_device = has_one_device(results);
-    text_print(script, "%sset ylabel '%s'\nset title ", frame, quantities[results->measure]);
-    gnuplot_quote(script, one_device ? results->series->device : "");
-    text_print(script, "\n");
-    print_ranges(results, script);
+
     for (int series = 0; series < results->series_count; series++) {
         text_print(script, "$series%d << END\n", series);
         for (const Result *row = results->rows.items;
@@ -72,12 +74,21 @@ static void print_script(const Results *results, Text *script) {
             if (row->series == series)
                 text_print(script, "%.0f %g\n", row->points, row->value);
         text_print(script, "END\n");
+        if (is_copy(results, series))
+            text_print(script, "stats $series%d using 2 nooutput name 'copy%d'\n", series, series);
     }
+    text_print(script, "%sset ylabel '%s'\nset title ", frame, quantities[results->measure]);
+    gnuplot_quote(script, one_device ? results->series->device : "");
+    text_print(script, "\n");
+    print_ranges(results, script);
     for (int series = 0; series < results->series_count; series++) {
         char title[256];
-        snprintf(title, sizeof title, one_device ? "%s" : "%s, %s", results->series[series].label,
+        snprintf(title, sizeof title, one_device ? "%s" : "%s, %s",
+                 is_copy(results, series) ? "copy (median)" : results->series[series].label,
                  results->series[series].device);
         text_print(script, "%s $series%d ", series ? "," : "plot", series);
+        if (is_copy(results, series))
+            text_print(script, "using 1:(copy%d_median) ", series);
         print_style(results, series, script);
         text_print(script, " title ");
         gnuplot_quote(script, title);

@@ -5,7 +5,8 @@
 
 static const char clean[] = "problem,device,library,gb_per_s\n"
                             "c2c:64,Card,honefft,1200.5\n"
-                            "c2c:4096,Card,cufft,900\n";
+                            "c2c:4096,Card,cufft,900\n"
+                            "c2c:64,Card,copy,1300\n";
 
 TEST(each_format_is_drawn) {
     support_write("a.csv", clean);
@@ -28,7 +29,8 @@ TEST(a_spreadsheet_changes_nothing) {
     support_write("a.csv", clean);
     support_write("b.csv", "\xef\xbb\xbf"
                            "GB_per_s; Library ;note;\"Problem\";device\r\n;;;;\r\n"
-                           "1200,5;honefft;\"a;b\";C2C:64;Card\r\n\r\n900;cuFFT;;c2c:4096;Card");
+                           "1200,5;honefft;\"a;b\";C2C:64;Card\r\n\r\n900;cuFFT;;c2c:4096;"
+                           "Card\r\n1300;copy;;c2c:64;Card");
     SHELL(0, "honefft plot a.csv -o a.svg && honefft plot b.csv -o b.svg && cmp a.svg b.svg");
 }
 
