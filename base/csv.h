@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 
-/* Appends a text field and then `end`. It is quoted where it must be, and never reads as a formula.
- */
+/* Appends a text field and then `end`. It is quoted where it must be, and never reads
+ * as a formula. */
 void csv_put(Text *text, const char *field, char end);
 
 /* Writes the text to a file, if there is a path. */

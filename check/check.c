@@ -9,8 +9,8 @@
 
 enum { WANTED_VALUES = 4096 };
 
-/* Above this size, the second copy of the output that the test of independence takes is too much.
- */
+/* Above this size, the second copy of the output that the test of independence takes
+ * is too much. */
 #define INDEPENDENCE_BYTES ((size_t)1 << 30)
 
 static bool check_on_host(Trial *trial, const Executable *executable, Accuracy *accuracy,
@@ -25,8 +25,8 @@ static bool check_on_host(Trial *trial, const Executable *executable, Accuracy *
     return accuracy_check(*accuracy, &trial->request, error);
 }
 
-/* Other radices and smaller tiles, so that the two recipes share no kernel and few index patterns.
- */
+/* Other radices and smaller tiles, so that the two recipes share no kernel and
+ * few index patterns. */
 static bool load_second(Executable *second, const Trial *trial, const Limits *limits,
                         Error *error) {
     Problem problem = problem_normalise(&trial->request);

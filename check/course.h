@@ -26,8 +26,8 @@ bool course_restore(const Course *course, Error *error);
 bool course_check(Course *course, const Executable *executable, bool keep, Accuracy *accuracy,
                   Error *error);
 
-/* Runs an executable, and compares its whole output, gaps and guard zones included, and its input.
- */
+/* Runs an executable, and compares its whole output, gaps and guard zones included,
+ * and its input. */
 bool course_compare(Course *course, const Executable *executable, Accuracy *accuracy, Error *error);
 
 /* Microseconds for one execution of `work`, from one sample on fresh input. */
@@ -46,8 +46,8 @@ typedef struct {
 /* A Work that runs an executable. Its context is a Runner. */
 bool course_execute(void *context, Error *error);
 
-/* The yardstick: a Work that copies as many bytes as the transform moves. Its context is a Course.
- */
+/* The yardstick: a Work that copies as many bytes as the transform moves. Its context
+ * is a Course. */
 bool course_copy(void *context, Error *error);
 
 /* Sorts the samples. */

@@ -1,5 +1,5 @@
-/* honefft wisdom. Without --wisdom it reads every folder that plans search, and with it only those.
- */
+/* honefft wisdom. Without --wisdom it reads every folder that plans search, and with
+ * it only those. */
 #include "cli/commands.h"
 
 #include "engine/decision.h"

@@ -44,8 +44,8 @@ static void print_ranges(const Results *results, Text *script) {
                most * 1.5, top * 1.08, 1 << step);
 }
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart; each has a shape of its own.
- */
+/* Okabe and Ito's colours, which colour-blind readers can tell apart; each has a shape
+ * of its own. */
 static void print_style(const Results *results, int series, Text *script) {
     static const char *const colours[] = {"0072B2", "56B4E9", "000000", "D55E00",
                                           "009E73", "CC79A7", "E69F00"};

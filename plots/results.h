@@ -13,8 +13,8 @@ typedef struct {
 
 typedef enum { MEASURE_THROUGHPUT, MEASURE_ERROR } Measure;
 
-/* Starts as {0}. A series is one library, or for errors one algorithm or the limit, on one device.
- */
+/* Starts as {0}. A series is one library, or for errors one algorithm or the limit,
+ * on one device. */
 typedef struct {
     Measure measure;
     struct {

@@ -1,5 +1,5 @@
-/* The tuner, on the faulty interpreter: bad candidates, noise, interruptions and shares of a list.
- */
+/* The tuner, on the faulty interpreter: bad candidates, noise, interruptions and shares
+ * of a list. */
 #include "tests/support.h"
 
 #include <errno.h>

@@ -4,8 +4,8 @@
 #include "check/check.h"
 #include "wisdom/folder.h"
 
-/* Called for each wisdom file in a folder, in the order of their names, or for the one file named.
- */
+/* Called for each wisdom file in a folder, in the order of their names, or for the
+ * one file named. */
 typedef bool Reader(const Document *document, const char *path, void *context, Error *error);
 
 /* A file that cannot be read is reported on standard error and counted, and the others go on. */
@@ -31,6 +31,6 @@ typedef struct {
     Difference difference;
 } Revision;
 
-/* Compiles an entry's kernels, checks them, and stores them. `time_us` is set if they were timed.
- */
+/* Compiles an entry's kernels, checks them, and stores them. `time_us` is set if
+ * they were timed. */
 bool upkeep_revise(Revision *revision, const Entry *entry, double *time_us, Error *error);

@@ -1,5 +1,5 @@
-/* Wisdom folders: which ones are searched, which file in one is a device's, and how it is changed.
- */
+/* Wisdom folders: which ones are searched, which file in one is a device's, and how
+ * it is changed. */
 #pragma once
 
 #include "wisdom/document.h"

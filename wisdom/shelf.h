@@ -12,8 +12,8 @@ typedef bool Visit(const Document *document, const char *source, const char *rea
 /* Visits imported wisdom, and then each folder's. */
 void shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context);
 
-/* Makes one document of the entries that a visit finds first. It must be freed whatever the result.
- */
+/* Makes one document of the entries that a visit finds first. It must be freed
+ * whatever the result. */
 bool shelf_collect(const Folders *folders, const Identity *identity, Document *all, Error *error);
 
 /* Keeps a document for the rest of the process, ahead of all files and earlier imports. */

@@ -73,8 +73,8 @@ const Dialect dialect_opencl = {
     .types = {"half", "float", "double", "int", "long"},
     .unsigned_types = {"uint", "ulong"},
     /* PoCL 3.1 garbles vectors of conditions that live across a barrier. On a CPU the driver sets
-     * HIDDEN to volatile, so that nothing computed from the thread's index can be kept that long.
-     */
+     * HIDDEN to volatile, so that nothing computed from the thread's index can be
+     * kept that long. */
     .prelude = "#ifndef HIDDEN\n"
                "#define HIDDEN\n"
                "#endif\n"

@@ -110,8 +110,8 @@ static double conflicts(const Simulation *simulation, int known) {
     return cost;
 }
 
-/* Returns the cost with the best pad. Memory counts too: it decides how many blocks share a unit.
- */
+/* Returns the cost with the best pad. Memory counts too: it decides how many blocks
+ * share a unit. */
 static double choose_pad(Simulation *simulation, int d, int known, int64_t room) {
     double least = (double)dims_product(&simulation->layout->dims, simulation->size) *
                    (simulation->layout->real ? 1 : 2);

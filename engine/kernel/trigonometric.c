@@ -1,13 +1,17 @@
 /* Cosine and sine transforms of length n around a Fourier transform V of v, with w(m) the root
  * exp(-2 pi i / m). Constant factors are left to the program's scale.
  *
- * I:        v is the even or odd extension of x, and y is the real or imaginary part of V.
- * II:       v is x's even places followed by its odd ones reversed; y[k] - i y[n - k] = w(4n)^k
- * V[k]. III:      the transpose of II. IV, even: v[j] = (x[2j] + i x[n - 1 - 2j]) w(8n)^(4j + 1);
- * y[2k] - i y[n - 1 - 2k] = w(2n)^k V[k]. IV, odd:  8 and n are coprime, so the kernel cos(2 pi a b
- * / 8n), for odd a and b, is a Fourier transform of length n between signed permutations. Sine
- * transforms II to IV are cosine transforms with one side reversed and the other side's odd places
- * negated. None of these forms loses accuracy as n grows. */
+ * - I: v is the even or odd extension of x, and y is the real or imaginary part of V.
+ * - II: v is x's even places followed by its odd ones reversed, and
+ *   y[k] - i y[n - k] = w(4n)^k V[k].
+ * - III: the transpose of II.
+ * - IV, even: v[j] = (x[2j] + i x[n - 1 - 2j]) w(8n)^(4j + 1), and
+ *   y[2k] - i y[n - 1 - 2k] = w(2n)^k V[k].
+ * - IV, odd: 8 and n are coprime, so the kernel cos(2 pi a b / 8n), for odd a and b, is a Fourier
+ *   transform of length n between signed permutations.
+ *
+ * Sine transforms II to IV are cosine transforms with one side reversed and the other side's odd
+ * places negated. None of these forms loses accuracy as n grows. */
 #include "engine/kernel/generator.h"
 
 #include <math.h>

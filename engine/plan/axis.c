@@ -114,8 +114,7 @@ typedef struct {
     RealAlgorithm algorithm;
     Dim reals, half;
     Dim partner;
-    bool
-        squeezed; /* its half spectra are stored as reals, which takes no more room than the data */
+    bool squeezed; /* its half spectra are stored as reals, in no more room than the data */
 } Head;
 
 static const Step pair = {.kind = STEP_PAIR, .yields = YIELDS_COMPLEX, .weight = {2}};

@@ -242,8 +242,8 @@ static int list_whole_forms(const Draft *draft, int64_t n, bool contiguous, Real
     int count = 0;
     if (n <= (n % 2 ? draft->rules.radix : integer_min(draft->rules.radix, 16)))
         forms[count++] = (RealForm){REAL_CALLBACK, n};
-    /* Pairing lines that lie side by side reads memory best, but leaves no room for another axis.
-     */
+    /* Pairing lines that lie side by side reads memory best, but leaves no room
+     * for another axis. */
     bool pairs =
         partner && !contiguous && !draft->axis && (is_empty(draft) || !draft->strided || n > 64);
     if (n % 2 == 0 && !pairs)

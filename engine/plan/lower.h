@@ -4,8 +4,8 @@
 
 #include "engine/plan/pipeline.h"
 
-/* A program that runs on consecutive pieces of the slowest loop: `repeats` times, or as a pipeline.
- */
+/* A program that runs on consecutive pieces of the slowest loop: `repeats` times, or
+ * as a pipeline. */
 typedef struct {
     Program program;
     Pipeline pipeline;

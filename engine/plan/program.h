@@ -97,8 +97,8 @@ bool tile_fits(const Program *program, const Upload *upload, const Limits *limit
 int64_t tile_shared_bytes(const Program *program, const Upload *upload);
 int64_t tile_blocks(const Upload *upload);
 
-/* The turns that threads take at a pass's butterflies, and how many of them load before any stores.
- */
+/* The turns that threads take at a pass's butterflies, and how many of them load
+ * before any stores. */
 int64_t tile_turns(const Upload *upload, const Pass *pass);
 int64_t tile_group(const Program *program, const Upload *upload, const Pass *pass);
 

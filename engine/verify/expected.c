@@ -9,8 +9,8 @@
 
 enum { MAX_BINS = 32 };
 
-/* By Effort: an item is computed whole up to the first size, and items are added up to the second.
- */
+/* By Effort: an item is computed whole up to the first size, and items are added up
+ * to the second. */
 static const int64_t whole_points[] = {1 << 16, 1 << 20};
 static const int64_t sampled_points[] = {1 << 15, 1 << 18};
 

@@ -139,8 +139,8 @@ static void fill_roots(Exact *roots, int64_t span) {
         roots[i] = roots[2 * i];
 }
 
-/* (2j + a)(2k + b) = 2j (j + b) + (2k^2 + a (2k + b)) - 2 (k - j)^2, so the sum is a convolution.
- */
+/* (2j + a)(2k + b) = 2j (j + b) + (2k^2 + a (2k + b)) - 2 (k - j)^2, so the sum
+ * is a convolution. */
 bool reference_prepare(Reference *reference, Error *error) {
     int64_t span = 1;
     while (span < reference->inputs + reference->outputs - 1)

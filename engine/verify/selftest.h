@@ -1,5 +1,5 @@
-/* The check that a plan makes of kernels whose compiler has not been validated with their recipe.
- */
+/* The check that a plan makes of kernels whose compiler has not been validated
+ * with their recipe. */
 #pragma once
 
 #include "engine/executable.h"
