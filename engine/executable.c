@@ -79,9 +79,9 @@ bool executable_load(Executable *executable, const Device *device, const Lowered
     for (int p = 0; p < lowered->part_count; p++) {
         executable->parts[p].repeats = lowered->parts[p].repeats;
         for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-            executable->parts[p].advance[side] = lowered->parts[p].items *
-                                                 problem_stride(problem, problem->loops, side) *
-                                                 precision_bytes(problem->precision);
+            executable->parts[p].advance[side] =
+                problem_advance(&lowered->parts[p].program.problem, side) *
+                precision_bytes(problem->precision);
     }
     for (Subject subject = {device, lowered, 0, -1}; subject_next(&subject);)
         if (!load_upload(executable, &subject, stores, error))

@@ -12,7 +12,6 @@ static const char frame[] =
     "set logscale x 2\n"
     "set format x '%.0b%B'\n"
     "set xlabel 'points in one transform'\n"
-
     "set grid lc rgb '#d8d8d8' lt 1\n"
     "set border 3\n"
     "set tics nomirror\n"
@@ -66,7 +65,6 @@ static bool is_copy(const Results *results, int series) {
 
 static void print_script(const Results *results, Text *script) {
     bool one_device = has_one_device(results);
-
     for (int series = 0; series < results->series_count; series++) {
         text_print(script, "$series%d << END\n", series);
         for (const Result *row = results->rows.items;

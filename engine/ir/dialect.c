@@ -61,7 +61,6 @@ const Dialect dialect_cuda = {
         "  __syncthreads();\n"
         "}\n",
     .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
-
     .thread = "thread_index()",
     .block = "blockIdx.x",
     .barrier = "__syncthreads()",

@@ -54,7 +54,7 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
                   layout->place == PLACE_WORKSPACE ? generator->pipeline->slot_numbers : 0, 0);
     if (layout->place == PLACE_INPUT || layout->place == PLACE_OUTPUT) {
         Side side = layout->place == PLACE_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
-        start = ir_affine(generator->ir, generator->piece, generator->pipeline->advance[side], 0);
+        start = ir_affine(generator->ir, generator->piece, problem_advance(problem, side), 0);
         /* Arguments never alias, so in place there is only the output. */
         bool input = side == SIDE_INPUT && (!problem->inplace || problem->shifted);
         argument = input ? ARGUMENT_INPUT : ARGUMENT_OUTPUT;

@@ -445,10 +445,8 @@ static Draft start_draft(const Problem *problem, const Limits *limits, const Cho
 
 bool draft_recipe(const Problem *problem, const Limits *limits, const Choices *choices,
                   Recipe *recipe) {
-
     memset(recipe, 0, sizeof *recipe);
     recipe->rank = problem->rank;
-
     Draft draft = start_draft(problem, limits, choices);
     draft.recipe = recipe;
     open_upload(&draft);

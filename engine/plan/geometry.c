@@ -125,13 +125,14 @@ static bool try_all(Search *search, Error *error) {
 
 /* Compilers spend registers freely, which matters where few blocks share a unit. */
 static int choose_resident(const Geometry *geometry, int blocks) {
-    static const int changes[] = {0, 0, 1, -1};
-    uint32_t choice = geometry->choice[CHOICE_RESIDENT] % COUNT(changes);
+    enum { GUESS, OPPOSITE, ONE_MORE, ONE_FEWER, OPTIONS };
+    uint32_t choice = geometry->choice[CHOICE_RESIDENT] % OPTIONS;
     bool few = blocks > 1 && blocks <= 4;
-    if (choice < 2 && few == choice)
+    if (choice == (few ? OPPOSITE : GUESS))
         return 0;
-    return (int)integer_max(
-        1, integer_min(blocks + changes[choice], integer_min(2048 / geometry->best.threads, 32)));
+    int wanted = blocks + (choice == ONE_MORE) - (choice == ONE_FEWER);
+    int64_t most = integer_min(2048 / geometry->best.threads, 32);
+    return (int)integer_max(1, integer_min(wanted, most));
 }
 
 bool geometry_choose(const Problem *problem, const Limits *limits, const Choices *choices,

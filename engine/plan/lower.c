@@ -76,7 +76,6 @@ static bool build_part(Lowered *lowered, const Problem *problem, const Recipe *r
                        int64_t items, int64_t repeats, Error *error) {
     Part *part = &lowered->parts[lowered->part_count++];
     part->pipeline = (Pipeline){0};
-    part->items = items;
     part->repeats = repeats;
     return build_piece(&part->program, problem, recipe, items, error);
 }
@@ -90,10 +89,9 @@ static bool build_parts(Lowered *lowered, const Problem *problem, const Recipe *
     whole->repeats = 1;
     if (!lower_program(&whole->program, problem, recipe, error))
         return false;
-    whole->items = whole->program.problem.loops[0].length;
     if (recipe->lag_kib)
-        return pipeline_build(&whole->pipeline, &whole->program, recipe, batch / whole->items,
-                              limits, error);
+        return pipeline_build(&whole->pipeline, &whole->program, recipe,
+                              batch / whole->program.problem.loops->length, limits, error);
     if (!whole->program.workspace_numbers || !can_chunk(problem))
         return true;
     int64_t items = chunk_items(&whole->program, recipe, limits);

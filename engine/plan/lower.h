@@ -10,7 +10,6 @@ typedef struct {
     Program program;
     Pipeline pipeline;
     int64_t repeats;
-    int64_t items; /* of that loop, in one piece */
 } Part;
 
 /* Large: allocate it. */

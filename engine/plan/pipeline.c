@@ -60,8 +60,6 @@ bool pipeline_build(Pipeline *pipeline, const Program *program, const Recipe *re
         pipeline->slots = integer_max(pipeline->slots, MAX_COUNTERS / program->upload_count);
     pipeline->slots = integer_min(pipeline->slots, pieces);
     pipeline->counters = 1 + pipeline->slots * program->upload_count;
-    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
-        pipeline->advance[side] = piece->loops->length * problem_stride(piece, piece->loops, side);
     for (int u = 0; u < program->upload_count; u++)
         pipeline->round_tickets += pipeline_share(pipeline, &program->uploads[u]);
     pipeline->tickets = integer_capped_product(

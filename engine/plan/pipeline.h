@@ -20,7 +20,6 @@ typedef struct {
     int64_t pieces, slices; /* in the batch, and in a piece */
     int64_t lag;            /* in slices */
     int64_t slots, slot_numbers;
-    int64_t advance[2]; /* by Side: numbers from one piece to the next */
     int64_t round_tickets, tickets;
     int64_t counters; /* the first one gives out the tickets */
 } Pipeline;

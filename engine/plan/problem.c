@@ -127,6 +127,10 @@ int64_t problem_stride(const Problem *problem, const Axis *axis, Side side) {
     return axis->stride[side] * kind_element_numbers(problem->kind, problem->planar, side);
 }
 
+int64_t problem_advance(const Problem *piece, Side side) {
+    return piece->loops->length * problem_stride(piece, piece->loops, side);
+}
+
 int64_t problem_length(const Axis *axis, Side side) {
     return is_halved(axis) && !kind_is_real(axis->kind, side) ? axis->length / 2 + 1 : axis->length;
 }

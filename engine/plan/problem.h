@@ -37,6 +37,9 @@ const Axis *problem_dimension(const Problem *problem, int i);
 /* A stride in numbers of one plane. */
 int64_t problem_stride(const Problem *problem, const Axis *axis, Side side);
 
+/* Where the problem is a piece of a longer batch: the numbers from its start to the next one's. */
+int64_t problem_advance(const Problem *piece, Side side);
+
 /* The length of an axis on one side. */
 int64_t problem_length(const Axis *axis, Side side);
 

@@ -28,7 +28,6 @@ static int choose_lag(const Problem *problem, const Limits *limits, const Choice
 static bool choose_launches(const Problem *problem, const Limits *limits, const Choices *choices,
                             Recipe *recipe, Program *program, Error *error) {
     static const int chunks_mib[] = {256, 64, 16, 1};
-
     const uint32_t *whole = choices->whole;
     bool several = recipe->upload_count > 1;
     recipe->lag_kib = several ? choose_lag(problem, limits, choices) : 0;
@@ -152,7 +151,6 @@ static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, 
 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
                      Lowered *lowered, Error *error) {
-
     uint64_t seen[640];
     int seen_count = 0;
     double best_cost = HUGE_VAL;

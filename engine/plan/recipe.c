@@ -160,7 +160,9 @@ const char *algorithm_name(Algorithm algorithm) {
 }
 
 uint64_t recipe_hash(const Recipe *recipe) {
-    uint64_t hash = text_hash(TEXT_HASH_START, recipe, offsetof(Recipe, overlap) + sizeof(int));
+    uint64_t hash = TEXT_HASH_START;
+    for (const Knob *knob = recipe_knobs; knob->name; knob++)
+        hash = text_hash(hash, (const char *)recipe + knob->at, sizeof(int));
     for (const AxisRecipe *axis = recipe->axes; axis < recipe->axes + recipe->rank; axis++) {
         const int numbers[] = {axis->real, axis->tail, axis->count};
         hash = text_hash(hash, numbers, sizeof numbers);

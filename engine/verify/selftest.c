@@ -28,7 +28,7 @@ static int64_t shorten_pipeline(Executable *executable, const Part *part) {
     const Pipeline *pipeline = &part->pipeline;
     int64_t tickets = executable->parts->uploads->signature.launch.blocks =
         pipeline_first_tickets(pipeline, &part->program);
-    return part->items *
+    return part->program.problem.loops->length *
            integer_min(pipeline->pieces,
                        integer_cover(tickets, pipeline->round_tickets * pipeline->slices));
 }
