@@ -49,6 +49,7 @@ bool image_compile(Image *image, const Subject *subject, Error *error) {
         (Launch){.threads = kernel.ir.threads,
                  .shared_bytes = (int)kernel.ir.shared_count * ir_type_bytes(kernel.ir.real_type),
                  .blocks = kernel.ir.blocks,
+                 .cluster = kernel.ir.cluster,
                  .overlaps = subject->lowered->recipe.overlap};
     signature->argument_count = kernel.argument_count;
     memcpy(signature->arguments, kernel.arguments, sizeof kernel.arguments);
@@ -83,8 +84,10 @@ static Text key_of(const Subject *subject) {
     recipe.chunk_mib = 0;
     for (UploadRecipe *other = recipe.uploads; other < recipe.uploads + recipe.upload_count;
          other++)
-        if (other != &recipe.uploads[subject->upload] && !recipe.lag_kib)
-            other->lines = other->threads = other->resident = other->twiddles = 0;
+        if (other != &recipe.uploads[subject->upload] && !recipe.lag_kib) {
+            other->lines = other->threads = other->cluster = other->resident = 0;
+            other->twiddles = other->prefetch = other->rolled = 0;
+        }
     double scale = subject->upload + 1 == subject->lowered->kernel_count ? problem->scale : 1;
     text_print(&key, "%s %s %d %d %d %d %d ", GENERATOR_VERSION, problem_key(problem).text,
                subject->upload, problem->orthogonal && problem->kind == HONE_PER_AXIS,

@@ -6,15 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COUNTER = 1024 };
+enum { MAX_COUNTER = 1024, MAX_CLUSTER = 16 };
 
 typedef union {
     int64_t integer;
     double real;
 } Cell;
 
+/* A cluster runs as one large block, with a stretch of shared memory for each of its members. */
 typedef struct {
     const Ir *ir;
+    int members, threads;
+    IrOp exchanging;              /* the latest step of an exchange */
+    int64_t awaited[MAX_CLUSTER]; /* bytes that each member has yet to receive */
     int64_t block;
     uint32_t barriers; /* counted through the launch */
     Memory shared;
@@ -41,22 +45,22 @@ void memory_free(Memory *memory) {
 }
 
 static Cell *cells_of(const Machine *machine, Value value) {
-    return machine->cells + machine->slot[value] * (size_t)machine->ir->threads;
+    return machine->cells + machine->slot[value] * (size_t)machine->threads;
 }
 
 static bool comes_after(const Machine *machine, uint64_t block) {
     return block / 64 < machine->set_words && machine->sets[block / 64] >> block % 64 & 1;
 }
 
-/* An actor is the block, 5 bits of barrier count and 11 of thread. Threads of a block race
+/* An actor is the block, 5 bits of barrier count and 15 of thread. Threads of a block race
  * between two barriers, and blocks race within a launch unless one has waited for the other. */
 static bool is_race(const Machine *machine, IrSpace space, uint64_t earlier, uint64_t now) {
     if (!earlier || earlier == now)
         return false;
     if (space == IR_SHARED)
         return true;
-    return earlier >> 16 == now >> 16 ? earlier >> 11 == now >> 11
-                                      : !comes_after(machine, earlier >> 16);
+    return earlier >> 20 == now >> 20 ? earlier >> 15 == now >> 15
+                                      : !comes_after(machine, earlier >> 20);
 }
 
 static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, int thread,
@@ -64,14 +68,15 @@ static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, in
     Shadow *shadow = &memory->shadows[at / 2];
     uint32_t epoch = space == IR_SHARED ? machine->barriers : memory->launches;
     uint64_t actor =
-        (uint64_t)machine->block << 16 | machine->barriers % 32 << 11 | (uint32_t)(thread + 1);
+        (uint64_t)machine->block << 20 | machine->barriers % 32 << 15 | (uint32_t)(thread + 1);
     if (shadow->epoch != epoch)
         *shadow = (Shadow){.epoch = epoch, .written = shadow->written};
-    if (!writes && !shadow->written)
+    /* A member that was dealt fewer lines than the others reads the rest too, and drops them. */
+    if (!writes && !shadow->written && !(space == IR_SHARED && machine->ir->cluster))
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a read of unwritten memory");
     bool reader_races = is_race(machine, space, shadow->reader, actor);
     /* Blocks wait for whole uploads, so to come after the latest reader is to come after all. */
-    shadow->several &= !comes_after(machine, shadow->reader >> 16);
+    shadow->several &= !comes_after(machine, shadow->reader >> 20);
     if (is_race(machine, space, shadow->writer, actor) ||
         (writes && (reader_races || shadow->several)))
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a race in %s memory",
@@ -81,9 +86,20 @@ static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, in
         shadow->written = true;
         return true;
     }
-    bool same_block = shadow->reader >> 16 == actor >> 16;
+    bool same_block = shadow->reader >> 20 == actor >> 20;
     shadow->several |= reader_races && !same_block;
-    shadow->reader = reader_races && same_block ? actor | 0x7ff : actor; /* or several threads */
+    shadow->reader = reader_races && same_block ? actor | 0x7fff : actor; /* or several threads */
+    return true;
+}
+
+/* Finds the member whose shared memory an access goes to. */
+static bool find_member(Machine *machine, const IrNode *node, int thread, int64_t *member) {
+    *member = node->e ? cells_of(machine, node->e)[thread].integer : thread / machine->ir->threads;
+    if (!node->e)
+        return true;
+    if (machine->exchanging != IR_MEET || *member < 0 || *member >= machine->members)
+        return FAIL(machine->error, HONE_DEVICE_ERROR, "a store to a block that expects none");
+    machine->awaited[*member] -= ir_type_bytes(machine->ir->real_type);
     return true;
 }
 
@@ -97,11 +113,16 @@ static bool access_value(Machine *machine, const IrNode *node, int thread, int l
     int64_t at = (int64_t)machine->buffers[node->buffer].offset + index * size;
     bool writes = node->op == IR_STORE;
     bool starts_pair = !lane && (writes ? node->c : node->lanes == 3);
-    if (at < 0 || (size_t)(at + size) > memory->bytes)
+    size_t bytes = memory->bytes / (size_t)(buffer->space == IR_SHARED ? machine->members : 1);
+    if (at < 0 || (size_t)(at + size) > bytes)
         return FAIL(machine->error, HONE_DEVICE_ERROR,
-                    "an access out of range: byte %" PRId64 " of %zu", at, memory->bytes);
+                    "an access out of range: byte %" PRId64 " of %zu", at, bytes);
     if (at % (starts_pair ? 2 * size : size))
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a misaligned access");
+    int64_t member = 0;
+    if (buffer->space == IR_SHARED && !find_member(machine, node, thread, &member))
+        return false;
+    at += member * (int64_t)bytes;
     if (buffer->space != IR_CONSTANT &&
         !touch(machine, buffer->space, memory, (size_t)at, thread, writes))
         return false;
@@ -121,7 +142,7 @@ static bool access_all(Machine *machine, Value value, const int *threads, int co
         if (stores ? lane && !node->c : !(node->lanes >> lane & 1))
             continue;
         Cell *cells = stores ? cells_of(machine, lane ? node->c : node->b)
-                             : cells_of(machine, value) + (ptrdiff_t)lane * machine->ir->threads;
+                             : cells_of(machine, value) + (ptrdiff_t)lane * machine->threads;
         for (const int *t = threads; t < threads + count; t++)
             if ((!stores || !node->d || cells_of(machine, node->d)[*t].integer) &&
                 !access_value(machine, node, *t, lane, &cells[*t]))
@@ -147,8 +168,8 @@ static bool compute(Machine *machine, Value value, const int *threads, int count
     bool single = node->type == IR_FLOAT;
     switch (node->op) {
     case IR_INTEGER: EACH(integer, n);
-    case IR_THREAD: EACH(integer, t);
-    case IR_BLOCK: EACH(integer, machine->block);
+    case IR_THREAD: EACH(integer, t % machine->ir->threads);
+    case IR_BLOCK: EACH(integer, machine->block * machine->members + t / machine->ir->threads);
     case IR_TERM: EACH(integer, a[t].integer + b[t].integer * n);
     case IR_OFFSET: EACH(integer, a[t].integer + n);
     case IR_PRODUCT: EACH(integer, a[t].integer * b[t].integer);
@@ -159,7 +180,7 @@ static bool compute(Machine *machine, Value value, const int *threads, int count
     case IR_BOTH: EACH(integer, a[t].integer & b[t].integer);
     case IR_LESS: EACH(integer, a[t].real < b[t].real);
     case IR_CHOOSE: EACH(integer, a[t].integer ? b[t].integer : c[t].integer);
-    case IR_LANE: EACH(integer, a[n * machine->ir->threads + t].integer);
+    case IR_LANE: EACH(integer, a[n * machine->threads + t].integer);
     case IR_REAL: EACH(real, node->real);
     case IR_NEGATE: EACH(real, -a[t].real);
     case IR_ADD:
@@ -195,7 +216,7 @@ static bool use_counter(Machine *machine, Value value) {
                FAIL(machine->error, HONE_DEVICE_ERROR,
                     "a wait for other blocks than have signalled");
     }
-    for (int t = 0; node->op == IR_TICKET && t < machine->ir->threads; t++)
+    for (int t = 0; node->op == IR_TICKET && t < machine->threads; t++)
         cells_of(machine, value)[t].integer = *counter;
     for (size_t i = 0; i < machine->set_words; i++)
         set[i] |= machine->sets[i];
@@ -204,13 +225,33 @@ static bool use_counter(Machine *machine, Value value) {
     return true;
 }
 
+static bool exchange(Machine *machine, const IrNode *node) {
+    IrOp before = node->op == IR_OFFER ? IR_RECEIVE : node->op - 1;
+    if (machine->exchanging != before)
+        return FAIL(machine->error, HONE_DEVICE_ERROR, "an exchange out of order");
+    machine->exchanging = node->op;
+    /* Meeting does not part a block's own accesses from what the others send to it. */
+    machine->barriers -= node->op == IR_MEET;
+    for (int i = 0; i < machine->members; i++)
+        if (node->op == IR_OFFER)
+            machine->awaited[i] =
+                cells_of(machine, node->a)[(ptrdiff_t)i * machine->ir->threads].integer;
+        else if (node->op == IR_RECEIVE && machine->awaited[i])
+            return FAIL(machine->error, HONE_DEVICE_ERROR,
+                        "a block received other bytes than it expected");
+    return true;
+}
+
 static bool run_barrier(Machine *machine, Value value, int count) {
     if (!count)
         return true;
     machine->barriers++;
-    if (count < machine->ir->threads)
+    if (count < machine->threads)
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a barrier that not all threads reach");
-    return ir_node(machine->ir, value)->op == IR_BARRIER || use_counter(machine, value);
+    const IrNode *node = ir_node(machine->ir, value);
+    if (node->op >= IR_OFFER)
+        return exchange(machine, node);
+    return node->op == IR_BARRIER || use_counter(machine, value);
 }
 
 static bool run_scope(Machine *machine, size_t *next, int *threads, int count);
@@ -249,6 +290,9 @@ static bool run_scope(Machine *machine, size_t *next, int *threads, int count) {
         case IR_BARRIER:
         case IR_TICKET:
         case IR_SIGNAL:
+        case IR_OFFER:
+        case IR_MEET:
+        case IR_RECEIVE:
         case IR_AWAIT: ok = run_barrier(machine, value, count); break;
         case IR_LOOKUP:
         case IR_LOAD:
@@ -283,8 +327,12 @@ static void bind(Machine *machine, const Buffer *arguments) {
 
 bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *error) {
     enum { MAX_DEPTH = 4 };
-    size_t threads = (size_t)ir->threads;
+    int members = ir->cluster ? ir->cluster : 1;
+    size_t threads = (size_t)ir->threads * (size_t)members;
     Machine machine = {.ir = ir,
+                       .members = members,
+                       .threads = (int)threads,
+                       .exchanging = IR_RECEIVE,
                        .error = error,
                        .set_words = ir->waits ? (size_t)blocks / 64 + 1 : 0,
                        .slot = calloc(ir->nodes.count, sizeof(size_t)),
@@ -292,19 +340,20 @@ bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *e
     machine.cells = machine.slot ? calloc(assign_slots(&machine) * threads, sizeof(Cell)) : NULL;
     machine.sets = calloc((MAX_COUNTER + 2) * machine.set_words + 1, sizeof *machine.sets);
     bool ok = (memory_create(&machine.shared,
-                             (size_t)(ir->shared_count * ir_type_bytes(ir->real_type))) &&
+                             (size_t)(members * ir->shared_count * ir_type_bytes(ir->real_type))) &&
                machine.cells && machine.active && machine.sets) ||
               FAIL_MEMORY(error);
     if (ok)
         bind(&machine, arguments);
-    for (int t = 0; ok && t < ir->threads; t++)
+    for (int t = 0; ok && t < machine.threads; t++)
         machine.active[t] = t;
-    for (; ok && machine.block < blocks; machine.block++) {
+    for (; ok && machine.block < blocks / members; machine.block++) {
         size_t next = 0;
         memset(machine.sets, 0, machine.set_words * sizeof *machine.sets);
         machine.barriers++;
         memset(machine.shared.shadows, 0, machine.shared.bytes / 2 * sizeof(Shadow));
-        ok = run_scope(&machine, &next, machine.active, ir->threads);
+        memset(machine.shared.data, 0xff, machine.shared.bytes); /* NaN */
+        ok = run_scope(&machine, &next, machine.active, machine.threads);
     }
     memory_free(&machine.shared);
     free(machine.slot);

@@ -127,13 +127,16 @@ static const Candidate *pick_parent(Search *search) {
 
 static void mutate(Search *search, Choices *choices, int uploads) {
     static const UploadChoice upload_choices[] = {
-        CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_ORDER,    CHOICE_GEOMETRY,
-        CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_TWIDDLES, CHOICE_RESIDENT, CHOICE_RESIDENT};
+        CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_ORDER,
+        CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_TWIDDLES,
+        CHOICE_RESIDENT, CHOICE_RESIDENT, CHOICE_ROLLED,   CHOICE_PREFETCH};
     Random *random = &search->random;
     int64_t upload = random_below(random, uploads);
     int64_t axis = random_below(random, search->problem.rank);
     double kind = random_unit(random);
-    if (kind < 0.12)
+    if (kind < 0.06)
+        choices->whole[CHOICE_LAG] = draw(random, 0);
+    else if (kind < 0.17)
         choices->whole[random_below(random, WHOLE_CHOICES)] = draw(random, 0.1);
     else if (kind < 0.3)
         choices->axis[axis][random_below(random, AXIS_CHOICES)] = draw(random, 0.1);

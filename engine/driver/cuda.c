@@ -44,6 +44,13 @@ static int count_devices(void) {
     return CALL(NULL, cudaGetDeviceCount, &count) ? count : 0;
 }
 
+/* Eight blocks are portable. Whole data-centre GPUs take 16. */
+static int largest_cluster(const struct cudaDeviceProp *is) {
+    if (!is->clusterLaunch)
+        return 0;
+    return is->major <= 10 && is->multiProcessorCount >= 100 ? 16 : 8;
+}
+
 static bool describe(Device *device, Error *error) {
     struct cudaDeviceProp is;
     int driver = 0;
@@ -70,8 +77,10 @@ static bool describe(Device *device, Error *error) {
                               .threads = is.maxThreadsPerBlock,
                               .blocks = is.maxGridSize[0],
                               .launch_threads = INT64_MAX,
+                              .cluster = largest_cluster(&is),
                               .f64 = true,
                               .caps_registers = true,
+                              .prefetches = is.major >= 8,
                               .orders_blocks = is.major >= 7,
                               .overlaps_launches = is.major >= 9,
                               .units = is.multiProcessorCount,
@@ -146,6 +155,32 @@ static void unload(const Device *device, void *function) {
     free(function);
 }
 
+/* `attributes` has room for two. */
+static cudaLaunchConfig_t shape_of(const Launch *launch, cudaLaunchAttribute *attributes) {
+    cudaLaunchConfig_t shape = {.gridDim = {(unsigned)launch->blocks, 1, 1},
+                                .blockDim = {(unsigned)launch->threads, 1, 1},
+                                .dynamicSmemBytes = (size_t)launch->shared_bytes,
+                                .attrs = attributes};
+    if (launch->cluster)
+        attributes[shape.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
+                                  .val.clusterDim = {(unsigned)launch->cluster, 1, 1}};
+    return shape;
+}
+
+/* A process that has only part of the GPU may have no room for a cluster. */
+static bool admit_cluster(const Device *device, cudaKernel_t kernel, const Launch *launch,
+                          Error *error) {
+    cudaLaunchAttribute attributes[2];
+    cudaLaunchConfig_t shape = shape_of(launch, attributes);
+    int clusters = 0;
+    return CALL(error, cudaKernelSetAttributeForDevice, kernel,
+                cudaFuncAttributeNonPortableClusterSizeAllowed, 1, device->index) &&
+           CALL(error, cudaOccupancyMaxActiveClusters, &clusters, kernel, &shape) &&
+           (clusters ||
+            FAIL(error, HONE_DEVICE_ERROR, "a cluster of %d blocks has no room", launch->cluster));
+}
+
 static bool load(const Device *device, const Text *binary, const Launch *launch, void **result,
                  Error *error) {
     Function *function = calloc(1, sizeof *function);
@@ -160,7 +195,8 @@ static bool load(const Device *device, const Text *binary, const Launch *launch,
         CALL(error, cudaLibraryGetKernel, &function->kernel, function->library, KERNEL_NAME) &&
         CALL(error, cudaFuncGetAttributes, &attributes, function->kernel) &&
         CALL(error, cudaKernelSetAttributeForDevice, function->kernel,
-             cudaFuncAttributeMaxDynamicSharedMemorySize, launch->shared_bytes, device->index);
+             cudaFuncAttributeMaxDynamicSharedMemorySize, launch->shared_bytes, device->index) &&
+        (!launch->cluster || admit_cluster(device, function->kernel, launch, error));
     if (ok)
         *result = function;
     else
@@ -172,6 +208,15 @@ static char *address_of(Buffer buffer) {
     return (char *)buffer.memory + buffer.offset;
 }
 
+/* Graphs with overlapping launches can hang driver 580: it takes several of them, destroyed while
+ * they run, on a GPU that other processes share. A graph's launches follow each other closely
+ * anyway. */
+static bool may_overlap(cudaStream_t stream) {
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusActive;
+    return CALL(NULL, cudaStreamIsCapturing, stream, &status) &&
+           status == cudaStreamCaptureStatusNone;
+}
+
 static bool launch_kernel(const Device *device, void *queue, void *function, const Launch *launch,
                           const Buffer *arguments, int count, Error *error) {
     void *pointers[IR_MAX_BUFFERS];
@@ -180,15 +225,14 @@ static bool launch_kernel(const Device *device, void *queue, void *function, con
         pointers[i] = address_of(arguments[i]);
         values[i] = &pointers[i];
     }
-    cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                   .val.programmaticStreamSerializationAllowed = 1};
-    cudaLaunchConfig_t shape = {.gridDim = {(unsigned)launch->blocks, 1, 1},
-                                .blockDim = {(unsigned)launch->threads, 1, 1},
-                                .dynamicSmemBytes = (size_t)launch->shared_bytes,
-                                .stream = queue,
-                                .attrs = &overlap,
-                                .numAttrs = launch->overlaps};
+    cudaLaunchAttribute attributes[2];
+    cudaLaunchConfig_t shape = shape_of(launch, attributes);
+    shape.stream = queue;
     int previous = enter(device);
+    if (launch->overlaps && may_overlap(queue))
+        attributes[shape.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                  .val.programmaticStreamSerializationAllowed = 1};
     return leave(device, previous,
                  CALL(error, cudaLaunchKernelExC, &shape, ((Function *)function)->kernel, values));
 }

@@ -25,6 +25,7 @@ typedef struct {
     int threads;
     int shared_bytes;
     int64_t blocks;
+    int cluster;   /* consecutive blocks that start together; 0: none */
     bool overlaps; /* the kernel itself waits for the previous launch */
 } Launch;
 

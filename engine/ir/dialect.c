@@ -37,7 +37,24 @@ const Dialect dialect_cuda = {
     .pair = "make_$12($2, $3)",
     .load_half = {"widen(*($1))", "widen(*(const ushort2 *)($1))"},
     .store_half = {"*($1) = narrow($2)", "*(ushort2 *)($1) = narrow($2)"},
-    .load_streamed = "__ldcs($1)",
+    .load = {"*($1)", "__ldcs($1)", "fetch($1)", "fetch_streamed($1)"},
+    .prefetching_prelude =
+        "#define FETCH(name, hints, type, suffix, operands, place, ...) \\\n"
+        "  __device__ inline type name(const type *at) { \\\n"
+        "    type value; \\\n"
+        "    asm volatile(\"ld.global\" hints suffix \" \" operands \", [\" place \"];\" \\\n"
+        "                 : __VA_ARGS__ : \"l\"(__cvta_generic_to_global(at))); \\\n"
+        "    return value; \\\n"
+        "  }\n"
+        "#define FETCHES(name, hints) \\\n"
+        "  FETCH(name, hints, float, \".f32\", \"%0\", \"%1\", \"=f\"(value)) \\\n"
+        "  FETCH(name, hints, double, \".f64\", \"%0\", \"%1\", \"=d\"(value)) \\\n"
+        "  FETCH(name, hints, float2, \".v2.f32\", \"{%0, %1}\", \"%2\", \"=f\"(value.x), "
+        "\"=f\"(value.y)) \\\n"
+        "  FETCH(name, hints, double2, \".v2.f64\", \"{%0, %1}\", \"%2\", \"=d\"(value.x), "
+        "\"=d\"(value.y))\n"
+        "FETCHES(fetch, \".L2::256B\")\n"
+        "FETCHES(fetch_streamed, \".cs.L2::256B\")\n",
     .store_streamed = "__stcs($1, $2)",
     /* Release and acquire reach the other threads' accesses through the barriers. */
     .counting_prelude =
@@ -58,6 +75,53 @@ const Dialect dialect_cuda = {
         "    asm volatile(\"ld.acquire.gpu.global.s32 %0, [%1];\"\n"
         "                 : \"=r\"(seen) : \"l\"(__cvta_generic_to_global(counter)) : "
         "\"memory\");\n"
+        "  __syncthreads();\n"
+        "}\n",
+    /* Asynchronous stores count their own bytes at the receiver, and the fences cover shared memory
+     * alone. A cluster barrier with release ordering would wait for global memory too. */
+    .cluster_prelude =
+        "__shared__ unsigned long long arrivals;\n"
+        "__device__ inline unsigned near(const void *shared) {\n"
+        "  return __cvta_generic_to_shared(shared);\n"
+        "}\n"
+        "__device__ inline unsigned far(int block, const void *shared) {\n"
+        "  unsigned address;\n"
+        "  asm(\"mapa.shared::cluster.u32 %0, %1, %2;\" : \"=r\"(address) : \"r\"(near(shared)), "
+        "\"r\"(block));\n"
+        "  return address;\n"
+        "}\n"
+        "__device__ inline void offer_tile(int exchange, int bytes) {\n"
+        "  if (threadIdx.x == 0 && exchange == 0)\n"
+        "    asm volatile(\"mbarrier.init.shared.b64 [%0], 1; "
+        "fence.mbarrier_init.release.cluster;\"\n"
+        "                 :: \"r\"(near(&arrivals)) : \"memory\");\n"
+        "  if (threadIdx.x == 0)\n"
+        "    asm volatile(\"mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;\"\n"
+        "                 :: \"r\"(near(&arrivals)), \"r\"(bytes) : \"memory\");\n"
+        "  asm volatile(\"fence.release.sync_restrict::shared::cta.cluster;\"\n"
+        "               \"barrier.cluster.arrive.relaxed.aligned;\" ::: \"memory\");\n"
+        "}\n"
+        "__device__ inline void meet_cluster() {\n"
+        "  asm volatile(\"barrier.cluster.wait.aligned;\" ::: \"memory\");\n"
+        "}\n"
+        "#define SEND(type, suffix, operands, ...) \\\n"
+        "  __device__ inline void send(int block, void *place, type value) { \\\n"
+        "    asm volatile(\"st.async.shared::cluster.mbarrier::complete_tx::bytes\" suffix \\\n"
+        "                 \" [%0], \" operands \", [%1];\" \\\n"
+        "                 :: \"r\"(far(block, place)), \"r\"(far(block, &arrivals)), __VA_ARGS__); "
+        "\\\n"
+        "  }\n"
+        "SEND(float, \".f32\", \"%2\", \"f\"(value))\n"
+        "SEND(double, \".f64\", \"%2\", \"d\"(value))\n"
+        "SEND(float2, \".v2.f32\", \"{%2, %3}\", \"f\"(value.x), \"f\"(value.y))\n"
+        "SEND(double2, \".v2.f64\", \"{%2, %3}\", \"d\"(value.x), \"d\"(value.y))\n"
+        "__device__ inline void receive_tile(int exchange) {\n"
+        "  if (threadIdx.x == 0)\n"
+        "    asm volatile(\"{ .reg .pred done; again:\"\n"
+        "                 \"mbarrier.try_wait.parity.relaxed.cluster.shared.b64 done, [%0], %1;\"\n"
+        "                 \"@!done bra again; }\"\n"
+        "                 \"fence.acquire.sync_restrict::shared::cluster.cluster;\"\n"
+        "                 :: \"r\"(near(&arrivals)), \"r\"(exchange % 2) : \"memory\");\n"
         "  __syncthreads();\n"
         "}\n",
     .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
@@ -92,7 +156,8 @@ const Dialect dialect_opencl = {
     .pair = "($12)($2, $3)",
     .load_half = {"vload_half(0, $1)", "vloada_half2(0, $1)"},
     .store_half = {"vstore_half_rte($2, 0, $1)", "vstorea_half2_rte($2, 0, $1)"},
-    .load_streamed = "*($1)",
+    .load = {"*($1)", "*($1)", "*($1)", "*($1)"},
+    .prefetching_prelude = "",
     .store_streamed = "*($1) = $2",
     .thread = "thread_index()",
     .block = "get_group_id(0)",

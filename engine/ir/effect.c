@@ -29,7 +29,7 @@ static IrNode load_lane(Ir *ir, int buffer, Value index) {
     IrNode load = {.op = constant ? IR_LOOKUP : IR_LOAD, .buffer = buffer};
     int lane = set_address(ir, &load, index) && load.number % 2;
     load.number -= lane;
-    load.streamed = ir->buffers[buffer].streamed;
+    load.hints = ir->buffers[buffer].hints;
     load.b = constant ? 0 : ir->buffers[buffer].version;
     load.type = ir->buffers[buffer].type == IR_INT32 ? IR_INT32 : ir->real_type;
     size_t known = ir->nodes.count;
@@ -49,7 +49,8 @@ Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count) {
 
 static bool completes_pair(const IrNode *earlier, const IrNode *store) {
     return earlier->buffer == store->buffer && earlier->a == store->a && !earlier->c &&
-           earlier->d == store->d && (earlier->number ^ store->number) == 1;
+           earlier->d == store->d && earlier->e == store->e &&
+           (earlier->number ^ store->number) == 1;
 }
 
 /* Takes back a recent store of the other value of the aligned pair. It may pass the stores between,
@@ -74,17 +75,21 @@ static void join_earlier_store(Ir *ir, IrNode *store) {
     }
 }
 
-void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
+void ir_send(Ir *ir, Value block, int buffer, Value index, Value value, Value condition) {
     if (ir_is(ir, condition, 0))
         return;
-    IrNode store = {.op = IR_STORE, .buffer = buffer, .b = value};
-    store.streamed = ir->buffers[buffer].streamed;
+    IrNode store = {.op = IR_STORE, .buffer = buffer, .b = value, .e = block};
+    store.hints = ir->buffers[buffer].hints;
     store.d = ir_is(ir, condition, 1) ? 0 : condition;
     if (set_address(ir, &store, index))
         join_earlier_store(ir, &store);
     append(ir, ir_intern(ir, store));
     ir->buffers[buffer].written = true;
     ir->buffers[buffer].version++;
+}
+
+void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
+    ir_send(ir, 0, buffer, index, value, condition);
 }
 
 void ir_pin(Ir *ir, Value value) {
@@ -120,6 +125,19 @@ void ir_await(Ir *ir, int buffer, Value index, Value count) {
 void ir_join(Ir *ir) {
     append_control(ir, (IrNode){.op = IR_JOIN});
     ir->waits = true;
+}
+
+void ir_offer(Ir *ir, Value bytes) {
+    append_control(ir, (IrNode){.op = IR_OFFER, .a = bytes, .number = ir->exchanges});
+}
+
+void ir_meet(Ir *ir) {
+    append_control(ir, (IrNode){.op = IR_MEET});
+}
+
+void ir_receive(Ir *ir) {
+    append_control(ir, (IrNode){.op = IR_RECEIVE, .number = ir->exchanges++});
+    ir->barriers++;
 }
 
 void ir_if(Ir *ir, Value condition) {

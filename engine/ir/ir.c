@@ -35,13 +35,13 @@ int ir_add_buffer(Ir *ir, IrSpace space, IrType type, bool paired) {
 
 static bool same_node(const IrNode *x, const IrNode *y) {
     return x->op == y->op && x->a == y->a && x->b == y->b && x->c == y->c && x->d == y->d &&
-           x->buffer == y->buffer && x->number == y->number && x->real == y->real;
+           x->e == y->e && x->buffer == y->buffer && x->number == y->number && x->real == y->real;
 }
 
 static Value *find_slot(const Ir *ir, const IrNode *node) {
     uint64_t hash = 0;
     memcpy(&hash, &node->real, sizeof hash);
-    const int64_t fields[] = {node->op, node->a, node->b, node->c, node->d, node->number};
+    const int64_t fields[] = {node->op, node->a, node->b, node->c, node->d, node->e, node->number};
     for (int i = 0; i < COUNT(fields); i++)
         hash = (hash ^ (hash >> 29) ^ (uint64_t)fields[i]) * UINT64_C(0x9e3779b97f4a7c15);
     for (size_t at = hash >> 32;; at++) {
@@ -90,7 +90,7 @@ static void mark_lanes(Ir *ir, bool *live) {
         if (node->op == IR_LANE)
             ir->nodes.items[node->a].lanes |= 1 << node->number;
         else if (node->op != IR_LOAD)
-            live[node->b] = live[node->c] = live[node->d] = true;
+            live[node->b] = live[node->c] = live[node->d] = live[node->e] = true;
     }
 }
 
@@ -103,6 +103,7 @@ static void place(Ir *ir, bool *placed, Value value) {
         place(ir, placed, node->b);
         place(ir, placed, node->c);
         place(ir, placed, node->d);
+        place(ir, placed, node->e);
     }
     placed[value] = node->op <= IR_TICKET;
     if (node->op == IR_PIN)
@@ -113,6 +114,38 @@ static void place(Ir *ir, bool *placed, Value value) {
         ir->failed = true;
 }
 
+/* Places the first `*left` lookups that a value needs. */
+static void place_lookups(Ir *ir, bool *placed, bool *seen, Value value, int *left) {
+    const IrNode *node = ir_node(ir, value);
+    if (!value || !*left || placed[value] || seen[value])
+        return;
+    seen[value] = true;
+    if (node->op == IR_LOOKUP) {
+        place(ir, placed, value);
+        --*left;
+        return;
+    }
+    place_lookups(ir, placed, seen, node->a, left);
+    if (node->op != IR_LOAD) {
+        place_lookups(ir, placed, seen, node->b, left);
+        place_lookups(ir, placed, seen, node->c, left);
+    }
+}
+
+/* Tables do not change, so a thread can wait for them while it waits at the barrier before `next`.
+ */
+static void look_ahead(Ir *ir, bool *placed, size_t next) {
+    bool *seen = placed + ir->nodes.count;
+    memset(seen, 0, ir->nodes.count);
+    for (int left = ir->early_lookups; left && next < ir->effects.count; next++) {
+        const IrNode *node = ir_node(ir, ir->effects.items[next]);
+        if (node->op >= IR_BARRIER && node->op != IR_IF)
+            return;
+        if (node->op != IR_LOAD || node->lanes)
+            place_lookups(ir, placed, seen, ir->effects.items[next], &left);
+    }
+}
+
 /* Places effects from `next` to the end of their scope, and returns the index after it. */
 static size_t place_scope(Ir *ir, bool *placed, size_t next) {
     while (next < ir->effects.count) {
@@ -120,6 +153,8 @@ static size_t place_scope(Ir *ir, bool *placed, size_t next) {
         const IrNode *node = ir_node(ir, value);
         if (node->op == IR_LOAD && !node->lanes)
             continue;
+        if (node->op == IR_BARRIER || node->op == IR_RECEIVE)
+            look_ahead(ir, placed, next);
         place(ir, placed, value);
         if (node->op == IR_END)
             break;
@@ -134,7 +169,7 @@ static size_t place_scope(Ir *ir, bool *placed, size_t next) {
 }
 
 bool ir_finish(Ir *ir, Error *error) {
-    bool *marks = ir->failed ? NULL : calloc(2 * ir->nodes.count, sizeof *marks);
+    bool *marks = ir->failed ? NULL : calloc(3 * ir->nodes.count, sizeof *marks);
     if (!marks)
         return FAIL_MEMORY(error);
     mark_lanes(ir, marks);

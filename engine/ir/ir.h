@@ -40,28 +40,38 @@ typedef enum {
     /* Effects. */
     IR_LOAD,   /* as IR_LOOKUP, from a buffer that may change */
     IR_TICKET, /* adds 1 to the counter at a + number, and gives the whole block what it was */
-    IR_STORE,  /* writes b, and c if given, at a + number, if there is no d or it holds */
+    IR_STORE,  /* writes b, and c if given, at a + number, if there is no d or it holds; with e, to
+                  the shared memory of that block of the cluster */
     IR_PIN,    /* evaluates a here */
     IR_BARRIER,
-    IR_SIGNAL, /* a barrier, after which the block adds 1 to that counter */
-    IR_AWAIT,  /* waits until that counter is b, and then sees the stores of those who signalled */
-    IR_JOIN,   /* waits for the previous launch */
-    IR_IF,     /* a */
-    IR_LOOP,   /* the counter a runs from 0 to number - 1 */
+    IR_SIGNAL,  /* a barrier, after which the block adds 1 to that counter */
+    IR_AWAIT,   /* waits until that counter is b, and then sees the stores of those who signalled */
+    IR_JOIN,    /* waits for the previous launch */
+    IR_OFFER,   /* begins exchange `number`: the block is done with its tile, and expects a bytes */
+    IR_MEET,    /* waits until all blocks of the cluster have offered theirs */
+    IR_RECEIVE, /* a barrier that also waits for those bytes */
+    IR_IF,      /* a */
+    IR_LOOP,    /* the counter a runs from 0 to number - 1 */
     IR_END
 } IrOp;
 
 typedef enum { IR_HALF, IR_FLOAT, IR_DOUBLE, IR_INT32, IR_INT64 } IrType;
 
+/* Bits that advise the cache. */
+enum {
+    IR_STREAMED = 1,  /* it may drop the data first */
+    IR_PREFETCHED = 2 /* the neighbours of what is loaded will be wanted too */
+};
+
 typedef struct {
     IrOp op;
-    Value a, b, c, d;
+    Value a, b, c, d, e;
     int buffer;
     int64_t number;
     double real;
     /* Derived from the fields above, which identify the node. */
     IrType type;
-    bool streamed;     /* of an access: the cache may drop the data first */
+    int hints;         /* of an access */
     int lanes;         /* of a load or lookup: bit i is set if value i is used */
     int64_t low, high; /* of an integer, inclusive */
 } IrNode;
@@ -71,10 +81,10 @@ typedef enum { IR_GLOBAL, IR_CONSTANT, IR_SHARED } IrSpace;
 typedef struct {
     IrSpace space;
     IrType type;
-    bool paired;   /* its start is aligned for two values */
-    bool written;  /* by this kernel */
-    bool streamed; /* for the accesses that follow */
-    int version;   /* changes whenever an earlier load may be out of date */
+    bool paired;  /* its start is aligned for two values */
+    bool written; /* by this kernel */
+    int hints;    /* for the accesses that follow */
+    int version;  /* changes whenever an earlier load may be out of date */
 } IrBuffer;
 
 typedef struct {
@@ -88,12 +98,14 @@ typedef struct {
     IrType real_type; /* of all arithmetic */
     int threads;
     int64_t blocks;
-    int resident;         /* leave registers for this many blocks on a compute unit; 0: any */
-    int64_t shared_count; /* values in the shared buffer */
+    int cluster;  /* consecutive blocks that can write to each other's shared memory; 0: none */
+    int resident; /* leave registers for this many blocks on a compute unit; 0: any */
+    int early_lookups;                /* that may be made before the barrier that they follow */
+    int64_t shared_count;             /* values in the shared buffer */
     IrBuffer buffers[IR_MAX_BUFFERS]; /* all but the shared one are the kernel's arguments */
     int buffer_count;
-    int barriers; /* so far */
-    bool waits;   /* for other blocks or launches, which change its buffers */
+    int barriers, exchanges; /* so far */
+    bool waits;              /* for other blocks or launches, which change its buffers */
     struct {
         IrNode *items;
         size_t count, capacity;
@@ -164,6 +176,11 @@ Value ir_ticket(Ir *ir, int buffer);
 void ir_signal(Ir *ir, int buffer, Value index);
 void ir_await(Ir *ir, int buffer, Value index, Value count);
 void ir_join(Ir *ir);
+/* An exchange within a cluster: all threads offer, meet, send and receive, in this order. */
+void ir_offer(Ir *ir, Value bytes);
+void ir_meet(Ir *ir);
+void ir_send(Ir *ir, Value block, int buffer, Value index, Value value, Value condition);
+void ir_receive(Ir *ir);
 /* Open a scope that ir_end closes. */
 void ir_if(Ir *ir, Value condition);
 Value ir_loop(Ir *ir, int64_t count);

@@ -101,8 +101,8 @@ static Piece load_expression(const Printer *printer, const IrNode *node) {
     int lane = node->lanes == 2;
     if (printer->ir->buffers[node->buffer].type == IR_HALF)
         return fill(printer->dialect->load_half[two], pointer(printer, node, lane).text, "", "");
-    return fill(node->streamed ? printer->dialect->load_streamed : "*($1)",
-                typed_pointer(printer, node, lane, two).text, "", "");
+    return fill(printer->dialect->load[node->hints], typed_pointer(printer, node, lane, two).text,
+                "", "");
 }
 
 static Piece store_statement(const Printer *printer, const IrNode *node) {
@@ -112,9 +112,12 @@ static Piece store_statement(const Printer *printer, const IrNode *node) {
     if (two)
         value = fill(dialect->pair, dialect->types[printer->ir->real_type], value.text,
                      operand(printer, node->c).text);
+    if (node->e)
+        return piece("send(%s, %s, %s)", operand(printer, node->e).text,
+                     pointer(printer, node, 0).text, value.text);
     if (printer->ir->buffers[node->buffer].type == IR_HALF)
         return fill(dialect->store_half[two], pointer(printer, node, 0).text, value.text, "");
-    return fill(node->streamed ? dialect->store_streamed : "*($1) = $2",
+    return fill(node->hints & IR_STREAMED ? dialect->store_streamed : "*($1) = $2",
                 typed_pointer(printer, node, 0, two).text, value.text, "");
 }
 
@@ -172,6 +175,12 @@ static void print_statement(Printer *printer, Value value) {
                    operand(printer, node->b).text);
         break;
     case IR_JOIN: text_print(text, "%s;\n", printer->dialect->join); break;
+    case IR_OFFER:
+        text_print(text, "offer_tile(%" PRId64 ", %s);\n", node->number,
+                   operand(printer, node->a).text);
+        break;
+    case IR_MEET: text_print(text, "meet_cluster();\n"); break;
+    case IR_RECEIVE: text_print(text, "receive_tile(%" PRId64 ");\n", node->number); break;
     case IR_IF: text_print(text, "if (%s) {\n", operand(printer, node->a).text); break;
     case IR_LOOP:
         text_print(text, "for (int v%d = 0; v%d < %" PRId64 "; v%d++) {\n", node->a, node->a,
@@ -217,6 +226,13 @@ static void print_head(const Printer *printer) {
     for (int i = 0; i < ir->buffer_count; i++)
         if (ir->buffers[i].space == IR_GLOBAL && ir->buffers[i].type == IR_INT32)
             text_print(printer->text, "%s", dialect->counting_prelude);
+    int hints = 0;
+    for (size_t i = 0; i < ir->effects.count; i++)
+        hints |= ir_node(ir, ir->effects.items[i])->hints;
+    if (hints & IR_PREFETCHED)
+        text_print(printer->text, "%s", dialect->prefetching_prelude);
+    if (ir->cluster)
+        text_print(printer->text, "%s", dialect->cluster_prelude);
     Piece header = fill(ir->resident ? dialect->resident_header : dialect->header,
                         piece("%d", ir->threads).text, piece("%d", ir->resident).text, "");
     text_print(printer->text, "%s\n" KERNEL_NAME "(", header.text);

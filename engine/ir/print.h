@@ -15,16 +15,19 @@ typedef struct {
     const char *header, *resident_header; /* threads, resident blocks */
     const char *parameter;                /* qualified type, name, `restricted` or nothing */
     const char *restricted;
-    const char *parameter_setup;                /* qualified type, name */
-    const char *shared_array;                   /* type, name, count */
-    const char *spaces[IR_SHARED + 1];          /* qualifiers of pointers */
-    const char *pair;                           /* type, first, second */
-    const char *load_half[2];                   /* pointer; for one and for two values */
-    const char *store_half[2];                  /* pointer, value */
-    const char *load_streamed, *store_streamed; /* pointer, value */
+    const char *parameter_setup;                         /* qualified type, name */
+    const char *shared_array;                            /* type, name, count */
+    const char *spaces[IR_SHARED + 1];                   /* qualifiers of pointers */
+    const char *pair;                                    /* type, first, second */
+    const char *load_half[2];                            /* pointer; for one and for two values */
+    const char *store_half[2];                           /* pointer, value */
+    const char *load[(IR_STREAMED | IR_PREFETCHED) + 1]; /* by hints; pointer */
+    const char *store_streamed;                          /* pointer, value */
+    const char *prefetching_prelude;
     /* Where the device has them. The prelude defines draw_ticket, signal_count and await_count. */
     const char *counting_prelude;
     const char *join;
+    const char *cluster_prelude; /* defines offer_tile, meet_cluster, send and receive_tile */
     const char *thread, *block, *barrier, *rolled_loop;
 } Dialect;
 

@@ -24,6 +24,7 @@ typedef struct {
     Layout *layout;
     int dims;  /* that can be padded */
     int banks; /* of one element */
+
     int count;
     Sample samples[MAX_SAMPLES];
     int pad[PADDED_DIMS]; /* in elements, before each dim */
@@ -148,9 +149,10 @@ int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room
     int threads = upload->recipe.threads;
     Simulation simulation = {.program = program};
     memcpy(simulation.size, program->steps.size, sizeof simulation.size);
-    simulation.size[DIM_LINE] = upload->recipe.lines;
+
     int64_t most = 0;
     for (int p = 0, reader = 1; p + 1 < upload->pass_count; p = reader++) {
+        simulation.size[DIM_LINE] = tile_lines(upload, passes[p + 1].phase);
         Layout *layout = simulation.layout = &layouts[p];
         *layout = (Layout){.place = PLACE_SHARED, .real = passes[p].real_result};
         for (int i = 0; i < passes[p].result.count; i++)
@@ -160,7 +162,9 @@ int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room
         simulation.banks =
             REQUEST_BYTES / problem_real_bytes(&program->problem) / (layout->real ? 1 : 2);
         simulation.count = 0;
-        add_sample(&simulation, &passes[p], passes[p].end, threads, 1);
+
+        if (!passes[p].sends)
+            add_sample(&simulation, &passes[p], passes[p].end, threads, 1);
         for (; reader + 1 < upload->pass_count && !passes[reader].held; reader++)
             add_sample(&simulation, &passes[reader], passes[reader].first, threads, 2);
         add_sample(&simulation, &passes[reader], passes[reader].first, threads, 1);

@@ -40,7 +40,7 @@ typedef enum { ASIDE_INPUT, ASIDE_OUTPUT } Slot;
 
 static Layout aside_layout(const Generator *generator, const Step *step, Slot slot) {
     const Aside *aside = &generator->program->asides[step->aside];
-    int64_t lines = generator->upload->recipe.lines;
+    int64_t lines = generator->size[DIM_LINE];
     Layout layout = {.place = aside->global ? PLACE_WORKSPACE : PLACE_SHARED, .dims = aside->dims};
     layout.offset = aside->global ? aside->offset : generator->aside_offset + aside->offset * lines;
     layout.offset += slot * layout_pack(&layout, generator->size);

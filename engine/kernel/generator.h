@@ -8,7 +8,7 @@
 /* Coordinates are always in range, even where a condition says that the point does not exist. Loads
  * therefore need no guard, and only stores look at the conditions. */
 typedef struct {
-    Value at[MAX_DIMS]; /* spectators count over the whole problem, DIM_LINE within the tile */
+    Value at[MAX_DIMS]; /* spectators count over the whole problem, DIM_LINE within the block */
     Value exists;
     Value line_exists; /* the last tile repeats its last line, which must be written only once */
 } Point;
@@ -24,6 +24,7 @@ typedef struct {
     /* The upload being generated. */
     const Upload *upload;
     Value tile, piece, slot; /* the block's; the last two are 0 outside a pipeline */
+    Value rank;              /* of the block among those that share its tile */
     int64_t aside_offset;    /* in shared memory */
     /* The pass being generated. */
     const Pass *pass;
@@ -94,6 +95,9 @@ Complex twiddle_apply(Generator *generator, const Step *step, const Point *point
 /* Pads the layouts that an upload's passes write against bank conflicts, within `room` numbers.
  * Returns the numbers that the largest takes. (banks.c) */
 int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room, Layout *layouts);
+
+/* The bytes that the block receives from generator->pass. (port.c) */
+Value port_received_bytes(Generator *generator);
 
 /* Generates generator->pass. (pass.c) */
 void pass_generate(Generator *generator);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { EARLY_LOOKUPS = 8 };
+
 /* The numbers that padding may grow the tile to, without costing a compute unit a block. */
 static int64_t tile_room(const Program *program, const Upload *upload, const Limits *limits) {
     const int64_t reserved = 1024; /* by the system, for each block */
@@ -12,8 +14,8 @@ static int64_t tile_room(const Program *program, const Upload *upload, const Lim
     int64_t blocks = integer_max(1, limits->unit_shared / (needed + needed / 16 + reserved));
     int64_t bytes = integer_min(limits->shared, integer_max(limits->unit_shared / blocks - reserved,
                                                             needed + needed / 2 * (blocks > 4)));
-    return bytes / problem_real_bytes(&program->problem) / 2 * 2 -
-           upload->aside_numbers * upload->recipe.lines;
+    return (bytes - tile_extra_bytes(program, upload)) / problem_real_bytes(&program->problem) / 2 *
+           2;
 }
 
 /* `size` is the generator's, and has room for the lines. */
@@ -27,21 +29,43 @@ static void generate_upload(Generator *generator, int64_t *size, const Limits *l
         ir->failed = true;
         return;
     }
-    size[DIM_LINE] = upload->recipe.lines;
+    size[DIM_TILE_LINE] = upload->recipe.lines;
     int64_t tile = banks_lay_out(program, upload, tile_room(program, upload, limits), layouts);
     generator->aside_offset = integer_round_up(tile, 2);
     ir->resident = (int)integer_max(ir->resident, upload->recipe.resident);
-    ir->shared_count = integer_max(
-        ir->shared_count, generator->aside_offset + upload->aside_numbers * upload->recipe.lines);
     for (int p = 0; p < upload->pass_count; p++) {
-        generator->pass = &program->passes[upload->first_pass + p];
+        const Pass *pass = generator->pass = &program->passes[upload->first_pass + p];
         generator->source = p ? &layouts[p - 1] : tensors;
         generator->target = p + 1 < upload->pass_count ? &layouts[p] : tensors + 1;
+        size[DIM_LINE] = tile_lines(upload, pass->phase);
+        ir->shared_count = integer_max(
+            ir->shared_count,
+            generator->aside_offset + upload->phases[pass->phase].aside_numbers * size[DIM_LINE]);
         if (p)
-            ir_barrier(ir);
+            (pass[-1].sends ? ir_receive : ir_barrier)(ir);
         pass_generate(generator);
     }
     free(layouts);
+}
+
+/* The tile that comes at a place in the launch. Where tables are too long to stay in the cache from
+ * one item of the batch to the next, the items take turns, each with a few neighbouring tiles. */
+static Value order_tiles(const Generator *generator, Value place) {
+    enum { NEIGHBOURS = 8 };
+    Ir *ir = generator->ir;
+    const Upload *upload = generator->upload;
+    const Problem *problem = &generator->program->problem;
+    int64_t tiles = tile_blocks(upload) / tile_sharers(upload);
+    int64_t items = problem->loop_rank ? integer_gcd(problem->loops->length, tiles) : 1;
+    if (!program_has_long_tables(generator->program, upload))
+        return place;
+    int64_t group = NEIGHBOURS;
+    while (tiles / items % group)
+        group--;
+    Value turn = ir_quotient(ir, place, group);
+    Value tile = ir_remainder(ir, place, group);
+    tile = ir_accumulate(ir, tile, ir_remainder(ir, turn, items), tiles / items);
+    return ir_accumulate(ir, tile, ir_quotient(ir, turn, items), group);
 }
 
 bool kernel_generate(Kernel *kernel, const Lowered *lowered, int part, int upload, Error *error) {
@@ -56,6 +80,7 @@ bool kernel_generate(Kernel *kernel, const Lowered *lowered, int part, int uploa
                   pipeline->tickets ? pipeline->tickets : tile_blocks(&program->uploads[upload]),
                   error))
         return false;
+
     int64_t size[MAX_DIMS];
     memcpy(size, program->steps.size, sizeof size);
     Generator generator = {.ir = ir,
@@ -68,7 +93,12 @@ bool kernel_generate(Kernel *kernel, const Lowered *lowered, int part, int uploa
     if (recipe->overlap)
         ir_join(ir);
     if (!pipeline->tickets) {
-        generator.tile = ir_block(ir);
+        ir->cluster = recipe->uploads[upload].cluster;
+        /* Each meeting of a cluster empties the first-level cache, so its tables are far away. */
+        ir->early_lookups = ir->cluster ? EARLY_LOOKUPS : 0;
+        generator.tile =
+            order_tiles(&generator, ir_quotient(ir, ir_block(ir), tile_sharers(generator.upload)));
+        generator.rank = ir_remainder(ir, ir_block(ir), tile_sharers(generator.upload));
         generate_upload(&generator, size, &limits);
         return ir_finish(ir, error);
     }

@@ -4,9 +4,6 @@
 
 #include "base/integer.h"
 
-/* Values that a thread handles in straight-line code before a loop takes over. */
-enum { UNROLLED_VALUES = 64 };
-
 /* Takes the coordinates of `dims`, fastest first, out of one index. */
 static void spread(Generator *generator, const Dims *dims, Value index, Point *point) {
     for (int i = 0; i < dims->count; i++) {
@@ -17,7 +14,7 @@ static void spread(Generator *generator, const Dims *dims, Value index, Point *p
 }
 
 static int64_t work_of(const Generator *generator) {
-    return generator->pass->line_work * generator->upload->recipe.lines;
+    return tile_work(generator->upload, generator->pass);
 }
 
 /* A thread beyond the work, or on a line beyond the last, repeats the last one. */
@@ -29,7 +26,12 @@ static Point point_of(Generator *generator, Value turn) {
     point.exists = ir_below(ir, index, work_of(generator));
     spread(generator, &generator->pass->work, ir_at_most(ir, index, work_of(generator) - 1),
            &point);
-    Value line = ir_accumulate(ir, point.at[DIM_LINE], generator->tile, upload->recipe.lines);
+    const Dims *dealt = &upload->phases[generator->pass->phase].dealt;
+    int64_t dealt_lines = dims_product(dealt, generator->size);
+    Value line = ir_accumulate(ir, point.at[DIM_LINE], generator->rank, generator->size[DIM_LINE]);
+    point.exists = ir_both(ir, point.exists, ir_below(ir, line, dealt_lines));
+    spread(generator, dealt, ir_at_most(ir, line, dealt_lines - 1), &point);
+    line = ir_accumulate(ir, point.at[DIM_TILE_LINE], generator->tile, upload->recipe.lines);
     point.line_exists = ir_below(ir, line, upload->line_count);
     spread(generator, &upload->spectators, ir_at_most(ir, line, upload->line_count - 1), &point);
     return point;
@@ -55,7 +57,7 @@ static void gather(Generator *generator, Point *point, Complex *values) {
     }
 }
 
-static void transform_and_scatter(Generator *generator, Point *point, Complex *values) {
+static void transform(Generator *generator, Point *point, Complex *values) {
     const Pass *pass = generator->pass;
     const Step *steps = generator->program->steps.item;
     for (const Step *step = &steps[pass->core]; step < &steps[pass->push]; step++) {
@@ -66,9 +68,13 @@ static void transform_and_scatter(Generator *generator, Point *point, Complex *v
             values[k] = convolution_multiply(generator, step, point, values[k]);
         }
     }
+}
+
+static void scatter(Generator *generator, Point *point, const Complex *values) {
+    const Pass *pass = generator->pass;
     for (int k = 0; k < pass->radix; k++) {
         set_digit(generator, point, k);
-        signal_push(generator, &steps[pass->push], point, values[k]);
+        signal_push(generator, &generator->program->steps.item[pass->push], point, values[k]);
     }
 }
 
@@ -84,7 +90,9 @@ static void finish_turn(Generator *generator, Value turn, Complex *values, bool 
         point.line_exists = point.exists;
     if (!done)
         gather(generator, &point, values);
-    transform_and_scatter(generator, &point, values);
+    if (!generator->pass->sends)
+        transform(generator, &point, values);
+    scatter(generator, &point, values);
     if (!ir_is(ir, active, 1))
         ir_end(ir);
 }
@@ -95,6 +103,25 @@ static bool overwrites_source(const Generator *generator) {
         return generator->upload->in_place;
     return generator->source->place == PLACE_SHARED && generator->target->place == PLACE_SHARED &&
            !generator->pass->held;
+}
+
+static void pin(Generator *generator, const Complex *values, int turns) {
+    for (int i = 0; i < turns * generator->pass->radix; i++) {
+        ir_pin(generator->ir, values[i].re);
+        ir_pin(generator->ir, values[i].im);
+    }
+}
+
+/* The butterflies fill the time that the other blocks of the cluster take to get here. */
+static void transform_and_meet(Generator *generator, Complex *values, int turns) {
+    Ir *ir = generator->ir;
+    ir_offer(ir, port_received_bytes(generator));
+    for (int i = 0; i < turns; i++) {
+        Point point = point_of(generator, ir_integer(ir, i));
+        transform(generator, &point, &values[(ptrdiff_t)i * generator->pass->radix]);
+    }
+    pin(generator, values, turns);
+    ir_meet(ir);
 }
 
 static void run_group(Generator *generator, Value first, int turns) {
@@ -109,13 +136,12 @@ static void run_group(Generator *generator, Value first, int turns) {
         if (gathered[i])
             gather(generator, &point, &values[(ptrdiff_t)i * pass->radix]);
     }
-    if (pass->held) {
-        for (int i = 0; i < turns * pass->radix; i++) {
-            ir_pin(ir, values[i].re);
-            ir_pin(ir, values[i].im);
-        }
+    if (pass->held)
+        pin(generator, values, turns);
+    if (pass->sends)
+        transform_and_meet(generator, values, turns);
+    else if (pass->held)
         ir_barrier(ir);
-    }
     for (int i = 0; i < turns; i++)
         finish_turn(generator, ir_affine(ir, first, 1, i), &values[(ptrdiff_t)i * pass->radix],
                     gathered[i]);
@@ -125,9 +151,10 @@ void pass_generate(Generator *generator) {
     Ir *ir = generator->ir;
     int64_t turns = tile_turns(generator->upload, generator->pass);
     int group = (int)tile_group(generator->program, generator->upload, generator->pass);
-    int64_t full_groups = work_of(generator) / ir->threads / group;
+    bool rolled = generator->upload->recipe.rolled;
+    int64_t full_groups = (rolled ? turns : work_of(generator) / ir->threads) / group;
     int64_t done = 0;
-    if (full_groups > 1 && turns * generator->pass->radix > UNROLLED_VALUES) {
+    if (full_groups > 1 && (rolled || turns * generator->pass->radix > UNROLLED_VALUES)) {
         run_group(generator, ir_affine(ir, ir_loop(ir, full_groups), group, 0), group);
         ir_end(ir);
         done = full_groups * group;

@@ -65,9 +65,12 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
     }
     Address address = {.buffer = port_buffer(generator, argument)};
     const Layout *ends = generator->program->tensors;
-    generator->ir->buffers[address.buffer].streamed =
-        generator->streaming &&
-        (layout == ends || layout == ends + generator->program->upload_count);
+    bool streamed = generator->streaming &&
+                    (layout == ends || layout == ends + generator->program->upload_count);
+    bool prefetched = generator->upload->recipe.prefetch && layout->place != PLACE_SHARED &&
+                      layout == generator->source;
+    generator->ir->buffers[address.buffer].hints =
+        (streamed ? IR_STREAMED : 0) | (prefetched ? IR_PREFETCHED : 0);
     address.index = ir_affine(generator->ir, start, 1, layout->offset + part);
     for (int i = 0; i < layout->dims.count; i++) {
         Dim dim = layout->dims.item[i];
@@ -86,13 +89,43 @@ Complex port_load(Generator *generator, const Layout *layout, const Point *point
     return (Complex){re, ir_load(generator->ir, address.buffer, address.index)};
 }
 
+/* Gives a point the line that it has in the next phase, and returns the block that has that line.
+ */
+static Value deal(Generator *generator, Point *point) {
+    Ir *ir = generator->ir;
+    int phase = generator->pass->phase + 1;
+    const Dims *dealt = &generator->upload->phases[phase].dealt;
+    Value line = ir_integer(ir, 0);
+    for (int i = dealt->count; i-- > 0;)
+        line = ir_accumulate(ir, point->at[dealt->item[i]], line, generator->size[dealt->item[i]]);
+    point->at[DIM_LINE] = ir_remainder(ir, line, tile_lines(generator->upload, phase));
+    return ir_quotient(ir, line, tile_lines(generator->upload, phase));
+}
+
+/* The last blocks may get fewer lines than the others, or none. */
+Value port_received_bytes(Generator *generator) {
+    Ir *ir = generator->ir;
+    const Pass *pass = generator->pass;
+    int64_t lines = tile_lines(generator->upload, pass->phase + 1);
+    int64_t all = dims_product(&generator->upload->phases[pass->phase + 1].dealt, generator->size);
+    Value first = ir_at_most(ir, ir_affine(ir, generator->rank, lines, 0), all);
+    Value end = ir_at_most(ir, ir_affine(ir, generator->rank, lines, lines), all);
+    int64_t numbers =
+        dims_product(&pass->result, generator->program->steps.size) * (pass->real_result ? 1 : 2);
+    return ir_affine(ir, ir_accumulate(ir, end, first, -1), numbers * ir_type_bytes(ir->real_type),
+                     0);
+}
+
 void port_store(Generator *generator, const Layout *layout, const Point *point, Complex value) {
+    Point place = *point;
+    Value block =
+        generator->pass->sends && layout == generator->target ? deal(generator, &place) : 0;
     Value condition = point->exists;
     if (layout->place != PLACE_SHARED)
         condition = ir_both(generator->ir, condition, point->line_exists);
     for (int part = 0; part < (layout->real ? 1 : 2); part++) {
-        Address address = locate(generator, layout, point, part);
-        ir_store(generator->ir, address.buffer, address.index, part ? value.im : value.re,
-                 condition);
+        Address address = locate(generator, layout, &place, part);
+        ir_send(generator->ir, block, address.buffer, address.index, part ? value.im : value.re,
+                condition);
     }
 }

@@ -91,7 +91,8 @@ void signal_result(Generator *generator, const Step *step, const Point *point, V
     Point target = *point;
     target.exists = ir_both(ir, point->exists, condition);
     /* Only later steps need the coordinate in range: a store has its guard. */
-    bool stores = step + 1 == &generator->program->steps.item[generator->pass->end];
+    bool stores = step + 1 == &generator->program->steps.item[generator->pass->end] &&
+                  !generator->pass->sends;
     target.at[dim] =
         stores ? index
                : ir_choose_index(ir, condition, index, ir_integer(ir, 0), generator->size[dim]);

@@ -16,7 +16,7 @@ Terms twiddle_term(Value at, int64_t size, int64_t weight) {
 
 Terms twiddle_terms(const Generator *generator, const Step *step, const Point *point) {
     const Dims *work = &generator->pass->work;
-    const Dims *spectators = &generator->upload->spectators;
+    const Dims *spectators = &generator->upload->phases[generator->pass->phase].spectators;
     Dims order = {0};
     for (int i = 0; i < work->count; i++)
         for (int s = 0; s < (work->item[i] == DIM_LINE ? spectators->count : 1); s++)

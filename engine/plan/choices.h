@@ -4,15 +4,17 @@
 #pragma once
 
 #include "base/integer.h"
+#include "engine/plan/limits.h"
 #include "engine/plan/recipe.h"
 
 typedef enum {
-    CHOICE_TILE,   /* the shared memory limit, which decides the number of uploads */
-    CHOICE_RUN,    /* the contiguous bytes that a strided upload leaves room for */
-    CHOICE_RADIX,  /* the largest composite radix */
-    CHOICE_PRIME,  /* the largest prime radix */
-    CHOICE_TOP_UP, /* fill a tile with part of the next axis */
-    CHOICE_LAG,    /* plain launches, or a pipeline */
+    CHOICE_TILE,    /* the shared memory limit, which decides the number of uploads */
+    CHOICE_RUN,     /* the contiguous bytes that a strided upload leaves room for */
+    CHOICE_RADIX,   /* the largest composite radix */
+    CHOICE_PRIME,   /* the largest prime radix */
+    CHOICE_TOP_UP,  /* fill a tile with part of the next axis */
+    CHOICE_LAG,     /* plain launches, or a pipeline */
+    CHOICE_CLUSTER, /* a ClusterChoice */
     CHOICE_CHUNK,
     CHOICE_STREAMING,
     CHOICE_OVERLAP,
@@ -33,6 +35,8 @@ typedef enum {
     CHOICE_GEOMETRY, /* lines, threads and staging */
     CHOICE_TWIDDLES,
     CHOICE_RESIDENT,
+    CHOICE_ROLLED,
+    CHOICE_PREFETCH,
     UPLOAD_CHOICES
 } UploadChoice;
 
@@ -42,6 +46,15 @@ typedef struct {
     uint32_t upload[MAX_UPLOADS][UPLOAD_CHOICES];
     bool wild; /* allow what cannot be fast, for the sake of testing */
 } Choices;
+
+/* With clusters, tiles may be larger than a block. */
+typedef enum { CLUSTERS_NONE, CLUSTERS_WHERE_FASTER, CLUSTERS_WHEREVER_POSSIBLE } ClusterChoice;
+
+static inline ClusterChoice choices_clusters(const Choices *choices, const Limits *limits) {
+    static const ClusterChoice options[] = {CLUSTERS_NONE, CLUSTERS_WHERE_FASTER, CLUSTERS_NONE,
+                                            CLUSTERS_WHEREVER_POSSIBLE};
+    return limits->cluster ? options[choices->whole[CHOICE_CLUSTER] % 4] : CLUSTERS_NONE;
+}
 
 /* The number of alternatives worth trying for each whole choice. */
 enum { TILE_OPTIONS = 8, RUN_OPTIONS = 5, RADIX_OPTIONS = 4, PRIME_OPTIONS = 3 };

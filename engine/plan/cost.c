@@ -14,11 +14,16 @@ static const double unit_bytes = 265000;
 static const double unit_instructions = 225000;
 static const double thread_instructions = 940;
 
+static const double network_bytes = 23000;
+
+static const double cached_instructions = 2800;
 static const double launch_us = 2.2;
 static const double overlap_us = 0.9; /* of those */
 static const double memory_latency_us = 0.5;
 static const double barrier_us = 0.06;
 static const double ticket_us = 0.8;
+static const double exchange_us = 0.7;
+static const double host_launch_us = 2.6;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 
 typedef struct {
@@ -102,13 +107,29 @@ static double run_efficiency(double bytes) {
 }
 
 typedef struct {
-    double memory, issue, units, alone; /* microseconds for one block */
+    double memory, issue, units, network, alone; /* microseconds for one block */
 } Bounds;
+
+/* The lines of a block that follow each other in memory, if those of the whole upload do. */
+static int64_t adjacent_lines(const Upload *upload, Side side) {
+    int phase = side == SIDE_INPUT ? 0 : upload->phase_count - 1;
+    bool interleaved = *upload->phases[phase].dealt.item == DIM_TILE_LINE;
+    return integer_min(tile_lines(upload, phase), interleaved ? upload->recipe.lines : INT64_MAX);
+}
+
+int64_t cost_useful_lines(const Upload *upload) {
+    int64_t lines = 1;
+    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+        if (*upload->phases[side == SIDE_INPUT ? 0 : upload->phase_count - 1].dealt.item ==
+            DIM_TILE_LINE)
+            lines = integer_max(lines, 256 / upload->access[side].tile_run);
+    return lines;
+}
 
 static void add_access(Bounds *bounds, const Upload *upload, Side side) {
     const Access *access = &upload->access[side];
-    int lines = upload->recipe.lines;
-    double bytes = (double)access->line_bytes * lines;
+    int64_t lines = adjacent_lines(upload, side);
+    double bytes = (double)access->line_bytes * upload->recipe.lines / tile_sharers(upload);
     double tile_run = (double)(access->tile_run * integer_min(lines, access->tile_lines));
     double thread_run = (double)(access->thread_run * integer_min(lines, access->thread_lines));
     double efficiency = run_efficiency(tile_run);
@@ -128,10 +149,46 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side) {
     bounds->units += bytes * (fmax(1, 66 / thread_run) - 1) / unit_bytes;
 }
 
+static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
+                         const Pass *pass) {
+    int64_t element = (pass->real_result ? 1L : 2L) * problem_real_bytes(&model->program->problem);
+    int64_t lines = tile_lines(upload, pass->phase + 1);
+    int64_t run = upload->phases[pass->phase].sent_run;
+    if (*pass->result.item == DIM_LINE && lines > 1)
+        run = integer_min(run, element * lines);
+    if (*pass->work.item == DIM_LINE && tile_lines(upload, pass->phase) > 1)
+        run = integer_min(run, element * tile_lines(upload, pass->phase));
+    double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
+                            problem_real_bytes(&model->program->problem));
+    double overhead = run % 32 ? 30.0 : 8.0;
+    bounds->network += bytes * (1 + overhead / (double)run) / network_bytes;
+    bounds->units += bytes * (1.0 + 30.0 / (double)run) / unit_bytes;
+    bounds->issue +=
+        bytes / (double)element * (lines & (lines - 1) ? 7.0 : 2.5) / unit_instructions;
+    bounds->alone += exchange_us + 0.04 * upload->recipe.cluster;
+}
+
+/* The instructions in an upload's code. */
+static double code_length(const CostModel *model, const Upload *upload, bool rolled) {
+    double length = 0;
+    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
+        const Pass *pass = &model->program->passes[p];
+        int64_t turns = tile_turns(upload, pass);
+        bool loops = rolled || turns * pass->radix > 2L * UNROLLED_VALUES;
+        length += model->instructions[p] * pass->radix *
+                  (double)(loops ? tile_group(model->program, upload, pass) : turns);
+    }
+    return length * (model->pieces ? model->program->upload_count : 1);
+}
+
+bool cost_wants_loops(const CostModel *model, const Upload *upload) {
+    return code_length(model, upload, false) > 1.3 * cached_instructions;
+}
+
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
     const Pass *pass = &model->program->passes[p];
     int64_t threads = upload->recipe.threads;
-    int64_t work = pass->line_work * upload->recipe.lines;
+    int64_t work = tile_work(upload, pass);
     int64_t warp = model->limits->warp;
     int64_t lanes =
         work / threads * integer_round_up(threads, warp) + integer_round_up(work % threads, warp);
@@ -141,6 +198,8 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     bounds->units += slots * model->shared_bytes[p] / unit_bytes;
     bounds->alone +=
         values * model->instructions[p] / thread_instructions + barrier_us * (1 + pass->held);
+    if (pass->sends)
+        add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
         bounds->alone +=
             memory_latency_us * (double)integer_cover(tile_turns(upload, pass),
@@ -151,7 +210,18 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
 static double uncached_share(const CostModel *model) {
     double filled = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT) /
                     (double)integer_max(model->limits->cache, 1);
-    return model->pieces ? fmin(1.05, 0.68 + filled) : filled < 0.33 ? 0.56 : 1;
+    /* A ring of workspace is written back to memory unless it is small. */
+    return model->pieces
+               ? fmin(1.05, 0.68 + 1.0 * filled) + (model->program->workspace_numbers ? 0.05 : 0)
+           : filled < 0.33 ? 0.56
+                           : 1.0;
+}
+
+static double norm(const double *bounds, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += bounds[i] * bounds[i] * bounds[i] * bounds[i];
+    return sqrt(sqrt(sum));
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {
@@ -165,13 +235,21 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     bounds.units *= 1 + 2.8 * spilled;
     bounds.issue *= 1 + spilled + (upload->line_count % upload->recipe.lines ? 0.065 : 0);
 
+    double missed =
+        fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
+    bounds.issue *= 1 + 0.6 * missed;
+    bounds.alone *= 1 + 0.5 * missed;
+
     bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
-    double alone = fmax(bounds.alone, busy + memory_latency_us) + 0.65 * bounds.memory;
+    double alone =
+        fmax(bounds.alone, busy + memory_latency_us) + 0.65 * bounds.memory + 0.6 * bounds.network;
     alone += model->pieces ? ticket_us : 0;
-    double latency = alone / cost_resident_blocks(model, upload);
-    double block = sqrt(hypot(hypot(bounds.memory * bounds.memory, bounds.issue * bounds.issue),
-                              hypot(bounds.units * bounds.units, latency * latency)));
+    /* A cluster starts only once there is room for all of its blocks. */
+    double blocks = cost_resident_blocks(model, upload) -
+                    0.3 * upload->recipe.cluster / (upload->recipe.cluster + 6.0);
+    double block = norm(
+        (double[]){bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks}, 5);
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
                                          model->limits->units);
     return launch_us + (turns - 1) * block + fmax(alone, block);
@@ -188,5 +266,7 @@ double cost_lowered(const Lowered *lowered, const Limits *limits) {
         for (int u = 0; u < part->program.upload_count; u++)
             cost += (double)part->repeats * cost_upload(&model, &part->program.uploads[u]);
     }
-    return cost - (lowered->recipe.overlap ? overlap_us * (double)lowered->launches : 0);
+    double launches = (double)lowered->launches;
+    cost -= lowered->recipe.overlap ? overlap_us * launches : 0;
+    return cost + 0.9 * fmax(0, host_launch_us * launches - cost);
 }

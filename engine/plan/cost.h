@@ -21,4 +21,10 @@ double cost_upload(const CostModel *model, const Upload *upload);
 /* The blocks that a compute unit can hold, as shared memory, threads and registers allow. */
 int cost_resident_blocks(const CostModel *model, const Upload *upload);
 
+/* Whether straight-line code for all turns would be too long for the instruction cache. */
+bool cost_wants_loops(const CostModel *model, const Upload *upload);
+
+/* Beyond these, more lines in a tile no longer make its runs in global memory faster. */
+int64_t cost_useful_lines(const Upload *upload);
+
 double cost_lowered(const Lowered *lowered, const Limits *limits);

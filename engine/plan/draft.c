@@ -15,6 +15,7 @@ typedef struct {
     Recipe *recipe;
     RadixRules rules;
     double capacity; /* real numbers in a tile */
+    double block;    /* and in a block */
     double run;      /* real numbers in the contiguous run of a strided upload */
     bool failed;
     /* The axis being placed. */
@@ -231,15 +232,24 @@ typedef struct {
     int64_t head;
 } RealForm;
 
-enum { MAX_FORMS = 5 };
+enum { MAX_FORMS = 7 };
 
 /* The ways to do a real length in one tile, the best guess first. */
-static int list_whole_forms(const Draft *draft, int64_t n, bool contiguous, RealForm *forms) {
+static int list_whole_forms(Draft *draft, int64_t n, bool contiguous, RealForm *forms) {
     bool partner = axis_partner(draft->problem, draft->axis) >= 0;
     int64_t radix = integer_min(n / 2, draft->rules.radix);
     while (radix > 2 && (n % radix || integer_greatest_prime(radix) > draft->rules.prime))
         radix--;
     int count = 0;
+    /* Untangling a whole line needs it in one block. A tail has no such step. */
+    int64_t head = (double)n > draft->block / 2 && draft->capacity > draft->block
+                       ? choose_piece(draft, divide_length(draft, n).smooth, 1, draft->block / 32,
+                                      draft->block / 32)
+                       : 1;
+    if (head > 2 && head < n) {
+        forms[count++] = (RealForm){REAL_PAIRED, head};
+        forms[count++] = (RealForm){REAL_CALLBACK, radix > 2 ? radix : head};
+    }
     if (n <= (n % 2 ? draft->rules.radix : integer_min(draft->rules.radix, 16)))
         forms[count++] = (RealForm){REAL_CALLBACK, n};
     /* Pairing lines that lie side by side reads memory best, but leaves no room
@@ -430,8 +440,12 @@ static Draft start_draft(const Problem *problem, const Limits *limits, const Cho
     bool wild = choices->wild;
     double bytes = problem_real_bytes(problem);
     double shared = fmin(limits->shared, 2 * bytes * limits->threads * (MAX_HELD - 8));
+    double block = shared / bytes;
+    /* A cluster needs several blocks on each compute unit to hide its waits. */
+    shared *= choices_clusters(choices, limits) ? limits->cluster / 3.0 : 1;
     return (Draft){
         .problem = problem,
+        .block = block,
         .choices = choices,
         .rules = {.radix = radices[whole[CHOICE_RADIX] % (wild ? COUNT(radices) : RADIX_OPTIONS)],
                   .prime = primes[whole[CHOICE_PRIME] % (wild ? COUNT(primes) : PRIME_OPTIONS)],

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 /* The search for one upload. */
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     int64_t shared; /* of the best */
     int blocks;     /* on a compute unit, of the best */
     UploadRecipe best;
+    UploadRecipe draft;
+    bool open;      /* to the variants that come next */
     bool stages[2]; /* by Side: staging could help */
 } Geometry;
 
@@ -26,13 +29,17 @@ typedef struct {
     Limits limits;
     CostModel model;
     bool wild;
+    bool fresh; /* the program is still the draft's */
+    ClusterChoice clusters;
     const Geometry *leader; /* whose threads the others must have, once it is known */
     Geometry uploads[MAX_UPLOADS];
 } Search;
 
-static void try_geometry(const Search *search, Geometry *geometry, const Upload *upload) {
+static void try_geometry(const Search *search, Geometry *geometry, Upload *upload) {
     if (!tile_fits(search->program, upload, &search->limits, NULL))
         return;
+    upload->recipe.rolled =
+        cost_wants_loops(&search->model, upload) != geometry->choice[CHOICE_ROLLED] % 2;
     double cost = cost_upload(&search->model, upload);
     int blocks = cost_resident_blocks(&search->model, upload);
     if (search->leader) /* which loses the blocks that this one has no room for */
@@ -54,7 +61,7 @@ static void try_threads(const Search *search, Geometry *geometry, Upload *upload
     bool tried[1025] = {false};
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         for (int i = 0; i < COUNT(turns); i++) {
-            int64_t work = search->program->passes[p].line_work * upload->recipe.lines;
+            int64_t work = tile_work(upload, &search->program->passes[p]);
             int64_t threads =
                 integer_round_up(integer_cover(work, turns[i]), search->wild ? 1 : limits->warp);
             upload->recipe.threads = search->leader ? search->leader->best.threads
@@ -65,15 +72,43 @@ static void try_threads(const Search *search, Geometry *geometry, Upload *upload
         }
 }
 
+/* Clusters that deal the lines out evenly, to blocks that are not needlessly small. */
+static void try_clusters(const Search *search, Geometry *geometry, Upload *upload) {
+    const Limits *limits = &search->limits;
+    for (int cluster = 2; cluster <= limits->cluster; cluster++) {
+        upload->recipe.cluster = cluster;
+        int64_t bytes = tile_shared_bytes(search->program, upload);
+        bool sound = bytes > limits->shared / 16 || tile_blocks(upload) <= 4L * limits->units;
+        for (int i = 0; i < upload->phase_count; i++)
+            sound &= 7 * tile_lines(upload, i) * cluster <=
+                     8 * upload->phases[i].dealt_lines * upload->recipe.lines;
+        if (bytes <= limits->shared && (sound || search->wild))
+            try_threads(search, geometry, upload);
+    }
+}
+
+/* It does where the data comes from memory, and the neighbours are data too. */
+static bool prefetching_helps(const Search *search, const Upload *upload) {
+    const Access *input = &upload->access[SIDE_INPUT];
+    return !search->recipe->lag_kib &&
+           problem_bytes(search->problem, SIDE_INPUT) > search->limits.cache &&
+           input->tile_run * input->tile_lines >= 256;
+}
+
 static void try_lines(const Search *search, Geometry *geometry, Upload upload) {
+    bool shared = upload.phase_count > 1;
+    upload.recipe.prefetch = search->limits.prefetches && prefetching_helps(search, &upload) !=
+                                                              geometry->choice[CHOICE_PREFETCH] % 2;
     /* 1 to 8, and then four steps to each doubling. */
     for (int lines = 1; lines <= 8192;
          lines += lines < 8 ? 1 : 1 << (29 - __builtin_clz((unsigned)lines))) {
         upload.recipe.lines = (int)integer_min(lines, upload.line_count);
+        upload.recipe.cluster = shared ? search->limits.cluster : 0;
         if (tile_shared_bytes(search->program, &upload) > search->limits.shared)
             return;
-        try_threads(search, geometry, &upload);
-        if (lines >= upload.line_count)
+        (shared ? try_clusters : try_threads)(search, geometry, &upload);
+        if (lines >= upload.line_count ||
+            (shared && lines >= (search->wild ? 5 : cost_useful_lines(&upload))))
             return;
     }
 }
@@ -84,22 +119,43 @@ static bool staging_helps(const Access *access) {
            (thread_run < 128 && access->tile_run * access->tile_lines >= 2 * thread_run);
 }
 
-/* Bit `side` of `staging` stages that side of each upload where it could help. */
-static void try_staging(Search *search, int staging) {
+/* Exchanges before these stages; 0 for none. */
+typedef struct {
+    int first, second;
+} Cuts;
+
+static bool add_exchange(UploadRecipe *upload, int before) {
+    if (!before)
+        return true;
+    if (before >= upload->stage_count || upload->stage_count == MAX_STAGES)
+        return false;
+    memmove(upload->stages + before + 1, upload->stages + before,
+            (size_t)(upload->stage_count++ - before));
+    upload->stages[before] = STAGE_EXCHANGE;
+    return true;
+}
+
+/* Gives each upload these cuts, and stages side s if bit s of `staging` is set, where that can
+ * help. */
+static void try_variant(Search *search, int staging, Cuts cuts) {
     Recipe *recipe = search->recipe;
     bool wanted[MAX_UPLOADS];
     bool any = false;
     for (int u = 0; u < recipe->upload_count; u++) {
+        const Geometry *geometry = &search->uploads[u];
         UploadRecipe *upload = &recipe->uploads[u];
-        upload->stage_input = search->uploads[u].stages[SIDE_INPUT] && staging & 1;
-        upload->stage_output = search->uploads[u].stages[SIDE_OUTPUT] && staging & 2;
+        *upload = geometry->draft;
+        upload->stage_input = geometry->stages[SIDE_INPUT] && staging & 1;
+        upload->stage_output = geometry->stages[SIDE_OUTPUT] && staging & 2;
         wanted[u] = upload->stage_input + 2 * upload->stage_output == staging &&
-                    &search->uploads[u] != search->leader;
+                    geometry != search->leader && geometry->open &&
+                    add_exchange(upload, cuts.second) && add_exchange(upload, cuts.first);
         any |= wanted[u];
     }
-    if (!any || ((staging || search->leader) &&
-                 !lower_program(search->program, search->problem, recipe, NULL)))
+    bool built = !staging && !cuts.first && search->fresh;
+    if (!any || (!built && !lower_program(search->program, search->problem, recipe, NULL)))
         return;
+    search->fresh = false;
     int64_t pieces = recipe->lag_kib
                          ? search->problem->loops->length / search->program->problem.loops->length
                          : 0;
@@ -111,12 +167,33 @@ static void try_staging(Search *search, int staging) {
             try_lines(search, &search->uploads[u], search->program->uploads[u]);
 }
 
+/* Tries every way to place so many exchanges, on all uploads or on those that have no geometry yet.
+ */
+static void try_exchanges(Search *search, int count, bool on_all) {
+    int stages = 0;
+    for (int u = 0; u < search->recipe->upload_count; u++) {
+        Geometry *geometry = &search->uploads[u];
+        geometry->open = on_all || geometry->cost == HUGE_VAL;
+        stages = (int)integer_max(stages, geometry->draft.stage_count);
+    }
+    for (Cuts cuts = {count > 0, 0}; cuts.first < (count ? stages : 1); cuts.first++)
+        for (cuts.second = count > 1 ? cuts.first + 1 : 0; cuts.second < (count > 1 ? stages : 1);
+             cuts.second++)
+            for (int staging = 0; staging < 4; staging++)
+                try_variant(search, staging, cuts);
+}
+
 static bool try_all(Search *search, Error *error) {
     for (int u = 0; u < search->recipe->upload_count; u++)
         if (&search->uploads[u] != search->leader)
             search->uploads[u].cost = HUGE_VAL;
-    for (int staging = 0; staging < 4; staging++)
-        try_staging(search, staging);
+    if (search->clusters != CLUSTERS_WHEREVER_POSSIBLE)
+        try_exchanges(search, 0, true);
+    for (int count = 1; search->clusters && count < MAX_PHASES; count++)
+        try_exchanges(search, count,
+                      count == 1 || (search->wild && search->uploads->choice[CHOICE_ORDER] % 2));
+    if (search->clusters == CLUSTERS_WHEREVER_POSSIBLE)
+        try_exchanges(search, 0, false);
     for (int u = 0; u < search->recipe->upload_count; u++)
         if (search->uploads[u].cost == HUGE_VAL)
             return FAIL(error, HONE_UNSUPPORTED, "no tile fits the device's limits");
@@ -141,14 +218,18 @@ bool geometry_choose(const Problem *problem, const Limits *limits, const Choices
                      .recipe = recipe,
                      .program = program,
                      .limits = lower_tile_limits(recipe, limits),
-                     .wild = choices->wild};
+                     .wild = choices->wild,
+                     .fresh = true,
+                     .clusters = choices_clusters(choices, limits)};
     Geometry *end = search.uploads + recipe->upload_count;
     for (int u = 0; u < recipe->upload_count; u++) {
         const uint32_t *choice = choices->upload[draft_slot(problem, recipe, u)];
         uint32_t seed = choice[CHOICE_GEOMETRY];
         double noise = choices->wild ? 20 : 0.15 * (1 + seed % 6);
-        search.uploads[u] =
-            (Geometry){.choice = choice, .random = {seed}, .noise = seed ? noise : 0};
+        search.uploads[u] = (Geometry){.choice = choice,
+                                       .draft = recipe->uploads[u],
+                                       .random = {seed},
+                                       .noise = seed ? noise : 0};
         for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
             search.uploads[u].stages[side] =
                 choices->wild || staging_helps(&program->uploads[u].access[side]);

@@ -9,8 +9,10 @@ typedef struct {
     int shared;                     /* bytes of shared memory in a block */
     int threads;                    /* in a block */
     int64_t blocks, launch_threads; /* in a launch */
+    int cluster;                    /* blocks that can share a tile; 0: only one */
     bool f64;
     bool caps_registers;    /* the compiler takes a number of resident blocks */
+    bool prefetches;        /* a load can ask the cache for its neighbours */
     bool orders_blocks;     /* a block can wait for another one's stores */
     bool overlaps_launches; /* a launch can begin before the previous one has ended */
     int64_t workspace;      /* bytes that the caller allows; 0: any */

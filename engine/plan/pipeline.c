@@ -34,9 +34,10 @@ static bool check_uploads(const Program *program, const Limits *limits, Error *e
     if (!limits->orders_blocks)
         return FAIL(error, HONE_INVALID, "the device cannot pipeline uploads");
     for (int u = 0; u < program->upload_count; u++)
-        if (program->upload_count < 2 ||
+        if (program->upload_count < 2 || program->uploads[u].recipe.cluster ||
             program->uploads[u].recipe.threads != program->uploads->recipe.threads)
-            return FAIL(error, HONE_INVALID, "a pipeline needs several uploads with equal threads");
+            return FAIL(error, HONE_INVALID,
+                        "a pipeline needs several uploads with equal threads and no cluster");
     return true;
 }
 

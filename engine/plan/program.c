@@ -76,39 +76,65 @@ typedef struct {
     int convolving; /* the upload in which the latest convolution began */
 } Tensor;
 
-static void follow_step(Program *program, int u, Step *step, Tensor *tensor) {
+static void follow_step(Program *program, int u, int phase, Step *step, Tensor *tensor) {
+    Aside *aside = &program->asides[step->aside];
     if (step->kind == STEP_RADER_IN || step->kind == STEP_CHIRP_IN)
         tensor->convolving = u;
     step->spans =
         (step->kind == STEP_RADER_OUT || step->kind == STEP_CHIRP_OUT) && tensor->convolving != u;
     if (step->kind == STEP_RADER_IN)
-        program->asides[step->aside] =
-            (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u};
-    if (step->kind == STEP_RADER_OUT)
-        program->asides[step->aside].global = step->spans;
+        *aside =
+            (Aside){.dims = dims_without(&tensor->live, &step->takes), .upload = u, .phase = phase};
+    if (step->kind == STEP_RADER_OUT) {
+        aside->global = step->spans;
+        program->uploads[u].phases[aside->phase].splits_rader |=
+            !step->spans && aside->phase != phase;
+    }
     step_advance(step, &tensor->live);
     if (step->yields != YIELDS_SAME)
         tensor->real = step->yields == YIELDS_REAL;
 }
 
-static void follow_upload(Program *program, int u, Tensor *tensor) {
+/* Narrows `spectators` to the dims that steps `from` to `end` - 1 leave alone, as step i comes. */
+static void watch(const Steps *steps, int i, int from, int end, const Tensor *tensor,
+                  Dims *spectators) {
+    const Step *step = &steps->item[i];
+    if (i == from)
+        *spectators = tensor->live;
+    if (i >= from && i < end)
+        *spectators =
+            dims_without(spectators, step->role == ROLE_CORE ? &DIMS(step->dim) : &step->takes);
+}
+
+/* Pulls from global memory can reach anywhere, and so can every push out of the block. Pulls from
+ * shared memory cannot. */
+static void follow_phase(Program *program, int u, int number, Tensor *tensor) {
+    Steps *steps = &program->steps;
     Upload *upload = &program->uploads[u];
-    Pass *passes = &program->passes[upload->first_pass];
-    for (Pass *pass = passes; pass < passes + upload->pass_count; pass++) {
+    Phase *phase = &upload->phases[number];
+    const Pass *whole = &program->passes[upload->first_pass];
+    Pass *first = &program->passes[phase->first_pass];
+    Pass *last = first + phase->pass_count - 1;
+    for (Pass *pass = first; pass <= last; pass++) {
         for (int i = pass->first; i < pass->end; i++) {
-            Step *step = &program->steps.item[i];
             if (i == pass->core)
                 pass->work = dims_without(&tensor->live, &DIMS(pass->dim));
-            if (i == passes->core)
-                upload->spectators = tensor->live;
-            if (i >= passes->core && i < passes[upload->pass_count - 1].push)
-                upload->spectators = dims_without(
-                    &upload->spectators, step->role == ROLE_CORE ? &DIMS(step->dim) : &step->takes);
-            follow_step(program, u, step, tensor);
+            watch(steps, i, whole->core, whole[upload->pass_count - 1].push, tensor,
+                  &upload->spectators);
+            watch(steps, i, number ? first->first : first->core, last->push, tensor,
+                  &phase->spectators);
+            follow_step(program, u, number, &steps->item[i], tensor);
         }
+        pass->phase = number;
         pass->result = tensor->live;
         pass->real_result = tensor->real;
     }
+    last->sends = number + 1 < upload->phase_count;
+}
+
+static void follow_upload(Program *program, int u, Tensor *tensor) {
+    for (int phase = 0; phase < program->uploads[u].phase_count; phase++)
+        follow_phase(program, u, phase, tensor);
     if (u + 1 < program->upload_count) {
         program->tensors[u + 1].dims = tensor->live;
         program->tensors[u + 1].real = tensor->real;
@@ -123,6 +149,18 @@ static int most_uploads(const Recipe *recipe) {
     return (int)most;
 }
 
+bool program_has_long_tables(const Program *program, const Upload *upload) {
+    const Pass *passes = &program->passes[upload->first_pass];
+    for (int i = passes->first; i < passes[upload->pass_count - 1].end; i++) {
+        const Step *step = &program->steps.item[i];
+        if ((step->kind == STEP_CHIRP_IN || step->kind == STEP_CHIRP_OUT ||
+             step->kind == STEP_SPECTRUM) &&
+            step->n * problem_real_bytes(&program->problem) >= 1 << 20)
+            return true;
+    }
+    return false;
+}
+
 bool program_build(Program *program, const Problem *problem, const Recipe *recipe, Error *error) {
     if (recipe->rank != problem->rank || !recipe->upload_count)
         return FAIL(error, HONE_INVALID, "the recipe needs %d axes and an upload", problem->rank);
@@ -134,6 +172,7 @@ bool program_build(Program *program, const Problem *problem, const Recipe *recip
     steps->overflowed = false;
     steps->scale = problem->scale;
     steps_dim(steps, 1); /* DIM_LINE */
+    steps_dim(steps, 1); /* DIM_TILE_LINE */
     program->problem = *problem;
     program->upload_count = recipe->upload_count;
     program->axis_uploads = most_uploads(recipe);

@@ -3,7 +3,11 @@
  * A pass loads values, runs one core on them in registers, and stores them. An upload is one
  * kernel: its first pass reads global memory, its last writes it, and the others stay in shared
  * memory. The dims that an upload leaves alone are its spectators. Taken as one long index, they
- * count its lines, and each block takes a few lines with all their other dims: a tile. */
+ * count its lines, and each block takes a few lines with all their other dims: a tile.
+ *
+ * A cluster of blocks can share a tile. Its upload has several phases, each of which leaves more
+ * dims alone than the whole does, and deals those out among the blocks. The last pass of a phase
+ * sends each value to the block that has it in the next. */
 #pragma once
 
 #include "engine/plan/limits.h"
@@ -11,7 +15,10 @@
 #include "engine/plan/recipe.h"
 #include "engine/plan/step.h"
 
-enum { MAX_PASSES = 96, MAX_ASIDES = 8 };
+enum { MAX_PASSES = 96, MAX_ASIDES = 8, MAX_PHASES = 3 };
+
+/* Values that a thread handles in straight-line code before a loop takes over. */
+enum { UNROLLED_VALUES = 64 };
 
 typedef enum { PLACE_INPUT, PLACE_OUTPUT, PLACE_WORKSPACE, PLACE_SHARED } Place;
 
@@ -28,12 +35,14 @@ typedef struct {
     int first, core, push, end; /* steps: pulls start at `first`, pushes at `push` */
     Dim dim;                    /* whose values one thread holds; DIM_LINE for none */
     int radix;                  /* the number of those values */
+    int phase;                  /* within its upload */
     Dims work;                  /* what threads run over, fastest first, with DIM_LINE */
     int64_t line_work;          /* butterflies in one line */
     Dims result;                /* the dims that it stores, in shared memory fastest first */
     bool real_result;
     /* It writes other places in shared memory than it read, so all reads go before a barrier. */
     bool held;
+    bool sends; /* its result to the next phase */
 } Pass;
 
 /* How an upload meets global memory on one side, in bytes. */
@@ -47,22 +56,33 @@ typedef struct {
 } Access;
 
 typedef struct {
+    int first_pass, pass_count;
+    Dims spectators;       /* fastest first, the upload's among them */
+    Dims dealt;            /* the same, with DIM_TILE_LINE for the upload's */
+    int64_t dealt_lines;   /* that one line of the tile gives */
+    int64_t line_numbers;  /* that one of those takes in shared memory, without padding */
+    int64_t aside_numbers; /* that Rader's algorithm adds to each */
+    int64_t sent_run;      /* bytes that consecutive threads send to consecutive places */
+    bool splits_rader;     /* it ends within Rader's algorithm, whose aside cannot follow */
+} Phase;
+
+typedef struct {
     UploadRecipe recipe;
     int first_pass, pass_count;
     Dims spectators; /* fastest first */
     int64_t line_count;
-    int64_t line_numbers;  /* that one line takes in shared memory, without padding */
-    int64_t aside_numbers; /* that Rader's algorithm adds to each line */
-    bool in_place;         /* it reads the memory it writes */
-    Access access[2];      /* by Side */
+    int phase_count;
+    Phase phases[MAX_PHASES];
+    bool in_place;    /* it reads the memory it writes */
+    Access access[2]; /* by Side */
 } Upload;
 
 /* Where Rader's algorithm keeps x[0], and after it X[0]. */
 typedef struct {
     Dims dims;
-    int upload;     /* where it starts */
-    bool global;    /* it ends in another upload, so the values wait in the workspace */
-    int64_t offset; /* in the workspace, or in numbers for each line of the tile */
+    int upload, phase; /* where it starts */
+    bool global;       /* it ends in another upload, so the values wait in the workspace */
+    int64_t offset;    /* in the workspace, or in numbers for each line of the block */
 } Aside;
 
 typedef struct {
@@ -81,6 +101,9 @@ typedef struct {
  * the problem. (program.c) */
 bool program_build(Program *program, const Problem *problem, const Recipe *recipe, Error *error);
 
+/* Whether an upload reads a chirp or a spectrum of several MiB. (program.c) */
+bool program_has_long_tables(const Program *program, const Upload *upload);
+
 /* Orders the steps of all axes as the recipe says, and numbers the passes. (schedule.c) */
 bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX_RANK],
                     Error *error);
@@ -91,11 +114,22 @@ bool placement_choose(Program *program, Error *error);
 /* Orders an upload's lines and threads for coalescing, and sizes its tile. (tile.c) */
 void tile_shape(Program *program, int upload);
 
-/* Whether these lines and threads fit the device. `error` may be NULL. (tile.c) */
+/* Whether these lines and threads fit the device. `error` may be NULL. (block.c) */
 bool tile_fits(const Program *program, const Upload *upload, const Limits *limits, Error *error);
 
+/* What a block needs in shared memory: in all, and besides its lines. */
 int64_t tile_shared_bytes(const Program *program, const Upload *upload);
+int64_t tile_extra_bytes(const Program *program, const Upload *upload);
+
+/* The blocks that share a tile, and those of the whole upload. */
+int tile_sharers(const Upload *upload);
 int64_t tile_blocks(const Upload *upload);
+
+/* A block's lines in a phase. */
+int64_t tile_lines(const Upload *upload, int phase);
+
+/* A block's butterflies in a pass. */
+int64_t tile_work(const Upload *upload, const Pass *pass);
 
 /* The turns that threads take at a pass's butterflies, and how many of them load
  * before any stores. */

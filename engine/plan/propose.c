@@ -11,11 +11,11 @@
 /* The lag that the choices ask for, in KiB. A pipeline only gains where the cache is too small for
  * all of the data, and large enough for an item. */
 static int choose_lag(const Problem *problem, const Limits *limits, const Choices *choices) {
-    static const int cache_percent[] = {0, 20, 16, 32, 0, 10, 24, 13};
+    static const int cache_percent[] = {0, 20, 16, 32, 0, 8, 24, 12, 5, 20};
     static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
     uint32_t choice = choices->whole[CHOICE_LAG];
     int64_t bytes = problem_bytes(problem, SIDE_OUTPUT);
-    if (!limits->orders_blocks || !problem->loop_rank)
+    if (!limits->orders_blocks || !problem->loop_rank || choices_clusters(choices, limits))
         return 0;
     if (choices->wild)
         return tiny_kib[choice % COUNT(tiny_kib)];
@@ -122,7 +122,8 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                            2,
                            problem->rank > 1 ? 2 : 1,
                            awkward ? 4 : 1,
-                           choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 2 : 1};
+                           choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 2 : 1,
+                           limits->cluster ? 2 : 1};
     uint32_t picked[COUNT(options)];
     for (int i = 0; i < COUNT(options); i++) {
         picked[i] = (uint32_t)(number % options[i]);
@@ -133,7 +134,8 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                                    [CHOICE_RADIX] = picked[2],
                                    [CHOICE_TOP_UP] = picked[3],
                                    [CHOICE_PRIME] = picked[4] == 3,
-                                   [CHOICE_LAG] = picked[5]}};
+                                   [CHOICE_LAG] = picked[5],
+                                   [CHOICE_CLUSTER] = picked[6]}};
     for (int i = 0; i < problem->rank; i++)
         choices->axis[i][CHOICE_CONVOLUTION] = picked[4] % 3;
     return !number;
@@ -141,7 +143,9 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
 
 /* Most sets of choices repeat an earlier draft. */
 static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, int *count) {
-    uint64_t hash = recipe_hash(draft) + (draft->upload_count > 1 ? choices->whole[CHOICE_LAG] : 0);
+    uint64_t hash = recipe_hash(draft) + (choices->whole[CHOICE_CLUSTER] ? 2
+                                          : draft->upload_count > 1 ? choices->whole[CHOICE_LAG]
+                                                                    : 0);
     for (int i = 0; i < *count; i++)
         if (seen[i] == hash)
             return false;
@@ -151,7 +155,7 @@ static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, 
 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
                      Lowered *lowered, Error *error) {
-    uint64_t seen[640];
+    uint64_t seen[960];
     int seen_count = 0;
     double best_cost = HUGE_VAL;
     Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};

@@ -70,18 +70,26 @@ static bool parse_factors(const char *text, void *owner) {
     return !*text;
 }
 
+/* A slash stands for an exchange, in place of a comma. */
 static void format_stages(const void *owner, char *text) {
     const UploadRecipe *upload = owner;
     for (int i = 0; i < upload->stage_count; i++)
-        text_extend(text, LIST_TEXT, "%s%d", i ? "," : "", upload->stages[i]);
+        if (upload->stages[i] == STAGE_EXCHANGE)
+            text_extend(text, LIST_TEXT, "/");
+        else
+            text_extend(text, LIST_TEXT, "%s%d",
+                        i && upload->stages[i - 1] != STAGE_EXCHANGE ? "," : "", upload->stages[i]);
 }
 
 static bool parse_stages(const char *text, void *owner) {
     UploadRecipe *upload = owner;
-    while (*text) {
-        int64_t axis = 0;
-        if (upload->stage_count == MAX_STAGES || (upload->stage_count && !skip(&text, ",")) ||
-            !text_scan_integer(&text, &axis) || axis >= HONE_MAX_RANK)
+    for (int64_t axis = STAGE_EXCHANGE; *text;) {
+        if (upload->stage_count == MAX_STAGES)
+            return false;
+        if (skip(&text, "/"))
+            axis = STAGE_EXCHANGE;
+        else if ((axis != STAGE_EXCHANGE && !skip(&text, ",")) ||
+                 !text_scan_integer(&text, &axis) || axis >= HONE_MAX_RANK)
             return false;
         upload->stages[upload->stage_count++] = (unsigned char)axis;
     }
@@ -104,8 +112,11 @@ static const Knob upload_knobs[] = {
     {.name = "stages", .format = format_stages, .parse = parse_stages},
     NUMBER(UploadRecipe, lines, 1, 1 << 16),
     NUMBER(UploadRecipe, threads, 1, 1024),
+    NUMBER(UploadRecipe, cluster, 0, 16),
     NUMBER(UploadRecipe, resident, 0, 32),
     WORD(UploadRecipe, twiddles, twiddle_names, TWIDDLES_TABLE),
+    WORD(UploadRecipe, prefetch, switch_names, 1),
+    WORD(UploadRecipe, rolled, switch_names, 1),
     WORD(UploadRecipe, stage_input, switch_names, 1),
     WORD(UploadRecipe, stage_output, switch_names, 1),
     {0},

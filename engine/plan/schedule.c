@@ -59,19 +59,37 @@ static void place_stage(Schedule *schedule, int axis, bool followed) {
         schedule->pass++;
 }
 
-static bool place_upload(Schedule *schedule, const UploadRecipe *recipe, Error *error) {
+static bool close_phase(const Schedule *schedule, Upload *upload, Error *error) {
+    int first = upload->first_pass + upload->pass_count;
+    if (schedule->pass == first || upload->phase_count == MAX_PHASES)
+        return FAIL(error, HONE_INVALID, "an upload may have %d exchanges, each between two passes",
+                    MAX_PHASES - 1);
+    upload->phases[upload->phase_count++] =
+        (Phase){.first_pass = first, .pass_count = schedule->pass - first};
+    upload->pass_count = schedule->pass - upload->first_pass;
+    return true;
+}
+
+static bool place_upload(Schedule *schedule, Upload *upload, Error *error) {
+    const UploadRecipe *recipe = &upload->recipe;
     if (recipe->stage_input || !recipe->stage_count)
         place_copy(schedule);
     for (int i = 0; i < recipe->stage_count; i++) {
+        if (recipe->stages[i] == STAGE_EXCHANGE) {
+            if (!close_phase(schedule, upload, error))
+                return false;
+            continue;
+        }
         if (!may_advance(schedule, recipe->stages[i]))
             return FAIL(error, HONE_INVALID, "a stage of axis %d is out of order",
                         recipe->stages[i]);
         place_stage(schedule, recipe->stages[i],
-                    i + 1 < recipe->stage_count || recipe->stage_output);
+                    i + 1 < recipe->stage_count ? recipe->stages[i + 1] != STAGE_EXCHANGE
+                                                : recipe->stage_output);
     }
     if (recipe->stage_output)
         place_copy(schedule);
-    return true;
+    return close_phase(schedule, upload, error);
 }
 
 /* Whether step `at` is a pull or begins the core, so that a pull can stand before it. Likewise for
@@ -114,11 +132,9 @@ bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX
     for (int axis = 0; axis < problem->rank; axis++)
         schedule.stage_count[axis] = axis_add(steps, problem, axis, recipe, dims);
     for (int u = 0; u < recipe->upload_count && !steps->overflowed; u++) {
-        int first = schedule.pass;
-        if (!place_upload(&schedule, &recipe->uploads[u], error))
+        program->uploads[u] = (Upload){.recipe = recipe->uploads[u], .first_pass = schedule.pass};
+        if (!place_upload(&schedule, &program->uploads[u], error))
             return false;
-        program->uploads[u] = (Upload){
-            .recipe = recipe->uploads[u], .first_pass = first, .pass_count = schedule.pass - first};
     }
     if (steps->overflowed || schedule.pass > MAX_PASSES || steps->aside_count > MAX_ASIDES)
         return FAIL(error, HONE_INVALID, "the recipe has too many steps");

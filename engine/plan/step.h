@@ -14,8 +14,9 @@ enum { MAX_DIMS = 160, MAX_LIST = 63, MAX_WEIGHTS = 14, MAX_STEPS = 256 };
 
 typedef uint8_t Dim;
 
-/* Dim 0 counts the independent lines within a tile. */
-enum { DIM_LINE };
+/* These count the independent lines of a block, and those of its tile. They differ only where a
+ * cluster shares the tile. */
+enum { DIM_LINE, DIM_TILE_LINE };
 
 typedef struct {
     uint8_t count;

@@ -1,0 +1,96 @@
+/* What follows for a block from a tile's shape and the recipe's lines, threads and cluster. */
+#include "engine/plan/program.h"
+
+#include "base/integer.h"
+
+#include <inttypes.h>
+
+/* Shared memory in which a block of a cluster counts the bytes that it receives. */
+enum { ARRIVALS_BYTES = 16 };
+
+int tile_sharers(const Upload *upload) {
+    return upload->recipe.cluster ? upload->recipe.cluster : 1;
+}
+
+int64_t tile_blocks(const Upload *upload) {
+    return integer_cover(upload->line_count, upload->recipe.lines) * tile_sharers(upload);
+}
+
+int64_t tile_lines(const Upload *upload, int phase) {
+    return integer_cover(upload->phases[phase].dealt_lines * upload->recipe.lines,
+                         tile_sharers(upload));
+}
+
+int64_t tile_extra_bytes(const Program *program, const Upload *upload) {
+    int64_t numbers = 0;
+    for (int i = 0; i < upload->phase_count; i++)
+        numbers = integer_max(numbers, integer_capped_product(upload->phases[i].aside_numbers,
+                                                              tile_lines(upload, i)));
+    return integer_capped_product(numbers, problem_real_bytes(&program->problem)) +
+           (upload->recipe.cluster ? ARRIVALS_BYTES : 0);
+}
+
+int64_t tile_shared_bytes(const Program *program, const Upload *upload) {
+    int64_t numbers = 0;
+    for (int i = 0; i < upload->phase_count; i++)
+        numbers = integer_max(
+            numbers, integer_capped_product(integer_round_up(upload->phases[i].line_numbers, 2),
+                                            tile_lines(upload, i)));
+    numbers = integer_min(numbers, INT64_C(1) << 56);
+    return numbers * problem_real_bytes(&program->problem) + tile_extra_bytes(program, upload);
+}
+
+int64_t tile_work(const Upload *upload, const Pass *pass) {
+    return pass->line_work * tile_lines(upload, pass->phase);
+}
+
+int64_t tile_turns(const Upload *upload, const Pass *pass) {
+    return integer_cover(tile_work(upload, pass), upload->recipe.threads);
+}
+
+int64_t tile_group(const Program *program, const Upload *upload, const Pass *pass) {
+    /* Bytes in flight for each thread, from global and from shared memory. They may take half of
+     * its registers. */
+    int64_t flight =
+        pass == &program->passes[upload->first_pass] && !upload->recipe.rolled ? 256 : 64;
+    flight = integer_min(
+        flight, (128 << 10) / (upload->recipe.threads * integer_max(upload->recipe.resident, 1)));
+    int64_t group =
+        integer_max(1, flight / (2L * problem_real_bytes(&program->problem) * pass->radix));
+    return pass->held ? tile_turns(upload, pass) : integer_min(group, tile_turns(upload, pass));
+}
+
+static bool cluster_fits(const Upload *upload, const Limits *limits, Error *error) {
+    int cluster = upload->recipe.cluster;
+    if (cluster == 1 || !cluster != (upload->phase_count == 1))
+        return FAIL(error, HONE_INVALID,
+                    "a cluster needs several blocks and an exchange, and an exchange a cluster");
+    if (cluster > limits->cluster)
+        return FAIL(error, HONE_INVALID, "the device has no clusters of %d blocks", cluster);
+    for (int i = 0; i < upload->phase_count; i++)
+        if (upload->phases[i].splits_rader)
+            return FAIL(error, HONE_INVALID, "an exchange lies within Rader's algorithm");
+    return true;
+}
+
+bool tile_fits(const Program *program, const Upload *upload, const Limits *limits, Error *error) {
+    const UploadRecipe *recipe = &upload->recipe;
+    if (!cluster_fits(upload, limits, error))
+        return false;
+    if (recipe->prefetch && !limits->prefetches)
+        return FAIL(error, HONE_INVALID, "the device cannot prefetch");
+    if (recipe->threads > limits->threads)
+        return FAIL(error, HONE_INVALID, "%d threads are more than a block has", recipe->threads);
+    if (tile_shared_bytes(program, upload) > limits->shared)
+        return FAIL(error, HONE_INVALID,
+                    "a tile needs %" PRId64 " bytes of shared memory, and a block has %d",
+                    tile_shared_bytes(program, upload), limits->shared);
+    if (tile_blocks(upload) > integer_min(limits->blocks, limits->launch_threads / recipe->threads))
+        return FAIL(error, HONE_INVALID, "an upload has more blocks than a launch can take");
+    for (int p = 0; p < upload->pass_count; p++) {
+        const Pass *pass = &program->passes[upload->first_pass + p];
+        if (pass->held && tile_turns(upload, pass) * pass->radix > MAX_HELD)
+            return FAIL(error, HONE_INVALID, "a thread would hold more than %d values", MAX_HELD);
+    }
+    return true;
+}
