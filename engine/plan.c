@@ -30,12 +30,22 @@ static bool load(Plan *plan, const Lowered *lowered, const Folders *folders, Err
     return ok;
 }
 
-/* Wisdom whose kernels do not compile, load or give the right values is as good as none. */
+static bool has_cluster(const Recipe *recipe) {
+    for (int u = 0; u < recipe->upload_count; u++)
+        if (recipe->uploads[u].cluster)
+            return true;
+    return false;
+}
+
+/* Wisdom whose kernels do not compile, load or give the right values is as good as none. A cluster
+ * may have failed only because this process has too little of the device. */
 static bool fall_back(Plan *plan, Lowered *lowered, Error *error) {
     Decision failed = plan->decision;
     Problem problem = lowered->problem;
     Limits limits = lowered->limits;
     Error cause = *error;
+    if (has_cluster(&lowered->recipe))
+        limits.cluster = 0;
     executable_free(&plan->executable);
     if (!decision_make(&problem, &plan->device, &limits, NULL, &plan->decision, lowered, error))
         return false;
@@ -54,7 +64,8 @@ static bool prepare(Plan *plan, const hone_options *options, const Folders *fold
         !decision_make(&problem, &plan->device, &limits, folders, &plan->decision, lowered, error))
         return false;
     if (!load(plan, lowered, folders, error) &&
-        (plan->decision.origin == HONE_ORIGIN_DEFAULT || !fall_back(plan, lowered, error)))
+        ((plan->decision.origin == HONE_ORIGIN_DEFAULT && !has_cluster(&lowered->recipe)) ||
+         !fall_back(plan, lowered, error)))
         return false;
     text_extend(plan->decision.reason, sizeof plan->decision.reason, "; kernels compiled: %d",
                 plan->executable.compiled);

@@ -1,5 +1,7 @@
 #include "tests/support.h"
 
+#include "engine/verify/selftest.h"
+
 #include "base/file.h"
 #include "engine/decision.h"
 #include "wisdom/shelf.h"
@@ -105,6 +107,24 @@ bool support_lower(Lowered *lowered, const Request *request, const char *recipe,
     Problem problem = problem_normalise(request);
     bool ok = decision_lower_entry(&(Entry){.recipe = json}, &problem, limits, lowered, error);
     cJSON_Delete(json);
+    return ok;
+}
+
+bool support_check(Lowered *lowered, const Driver *driver, const char *problem, const char *recipe,
+                   Error *error) {
+    Device device = support_device("interpreter:0");
+    Request request = support_request("%s", problem);
+    Executable executable = {0};
+    Difference difference = {0};
+    Accuracy accuracy;
+    device.driver = driver;
+    bool ok =
+        support_lower(lowered, &request, recipe, &device.limits, error) &&
+        executable_load(&executable, &device, lowered, (Stores){0}, error) &&
+        check_executable(&executable, &request, &device.limits, &difference, &accuracy, error) &&
+        selftest_run(&executable, lowered, &request, error);
+    difference_free(&difference);
+    executable_free(&executable);
     return ok;
 }
 

@@ -48,5 +48,10 @@ Request support_request(const char *format, ...) PRINTF_LIKE(1);
 bool support_lower(Lowered *lowered, const Request *request, const char *recipe,
                    const Limits *limits, Error *error);
 
+/* Lowers such a recipe for the large interpreter, runs it through `driver`, and checks it in full
+ * and as a plan does. */
+bool support_check(Lowered *lowered, const Driver *driver, const char *problem, const char *recipe,
+                   Error *error);
+
 /* An open device among cases_drivers. */
 Device support_device(const char *id);

@@ -1,5 +1,6 @@
-/* Needs a CUDA device. Pipelines and overlapped launches must give the same bits as a lone, awaited
- * execution: back to back, on streams that compete for the device, and replayed from a graph. */
+/* Needs a CUDA device. Pipelines, clusters and overlapped launches must give the same bits as a
+ * lone, awaited execution: back to back, on streams that compete for the device, and replayed from
+ * a graph. */
 #include "tests/support.h"
 
 #include <cuda_runtime_api.h>
@@ -80,6 +81,21 @@ static void close_rig(Rig *rig) {
     hone_plan_destroy(rig->plan);
 }
 
+/* Edges that let launches overlap can hang the driver. */
+static void assert_plain_edges(cudaGraph_t graph) {
+    enum { MOST = 64 };
+    cudaGraphNode_t ends[2][MOST];
+    cudaGraphEdgeData edges[MOST];
+    size_t count = MOST;
+#if CUDART_VERSION < 13000
+#define cudaGraphGetEdges cudaGraphGetEdges_v2
+#endif
+    CUDA(cudaGraphGetEdges(graph, ends[0], ends[1], edges, &count));
+    assert_in_range(count, 1, MOST - 1);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(edges[i].type, cudaGraphDependencyTypeDefault);
+}
+
 static void replay(const Rig *rig, int i) {
     cudaGraph_t graph = NULL;
     cudaGraphExec_t instance = NULL;
@@ -87,6 +103,7 @@ static void replay(const Rig *rig, int i) {
     execute(rig, i);
     execute(rig, i);
     CUDA(cudaStreamEndCapture(rig->streams[i], &graph));
+    assert_plain_edges(graph);
     CUDA(cudaGraphInstantiate(&instance, graph, 0));
     for (int turn = 0; turn < TURNS; turn += 2)
         CUDA(cudaGraphLaunch(instance, rig->streams[i]));
@@ -96,7 +113,7 @@ static void replay(const Rig *rig, int i) {
 
 TEST(streams_and_graphs_change_no_bit) {
     static const char *const problems[] = {
-        "c2c:256x256:batch=300:inplace:norm=ortho", "c2c:65536:batch=300:inplace:norm=ortho",
+        "c2c:256x256:batch=300:inplace:norm=ortho", "c2c:1024x512:batch=40:inplace:norm=ortho",
         "c2c:65537:batch=200:inplace:norm=ortho", "c2c:96x96x96:inplace:norm=ortho",
         "c2c:1000:batch=500:inplace:norm=ortho"};
     for (int p = 0; p < COUNT(problems); p++) {

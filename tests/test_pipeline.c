@@ -1,7 +1,6 @@
 /* Pipelines, at the corners that random recipes seldom reach. */
 #include "tests/support.h"
 
-#include "engine/verify/selftest.h"
 #include "tests/interpreter.h"
 
 #define FOUR_STEP                                                                                  \
@@ -22,20 +21,10 @@ static bool compile_carelessly(const Device *device, const Ir *ir, Text *binary,
 }
 
 static bool check(const char *problem, const char *recipe, int dropped, Error *error) {
-    Device device = support_device("interpreter:0");
     Driver careless = driver_interpreter;
-    Request request = support_request("%s", problem);
-    Executable executable = {0};
-    Accuracy accuracy;
     careless.compile = compile_carelessly;
-    device.driver = &careless;
     dropped_wait = dropped;
-    bool ok = support_lower(&lowered, &request, recipe, &device.limits, error) &&
-              executable_load(&executable, &device, &lowered, (Stores){0}, error) &&
-              check_executable(&executable, &request, &device.limits, NULL, &accuracy, error) &&
-              selftest_run(&executable, &lowered, &request, error);
-    executable_free(&executable);
-    return ok;
+    return support_check(&lowered, &careless, problem, recipe, error);
 }
 
 TEST(counters_are_reused_in_a_long_batch) {

@@ -5,20 +5,25 @@
 enum { WANTED_POINTS = 4096 };
 
 /* Cuts each launch down to the blocks that the first `items` of the slowest loop need, and returns
- * the items that those blocks touch. That works where this loop is the slowest spectator. */
+ * the items that those blocks touch. That works where tiles go through that loop last. */
 static int64_t shorten(Executable *executable, const Program *program, int64_t items) {
     const Problem *problem = &program->problem;
     int64_t batch = problem->loop_rank ? problem->loops->length : 1;
     Dim batch_dim = program->tensors->dims.item[problem->rank];
     int64_t touched = items;
+    int64_t blocks[MAX_UPLOADS];
     for (int u = 0; u < program->upload_count && items < batch; u++) {
         const Upload *upload = &program->uploads[u];
-        Launch *launch = &executable->parts->uploads[u].signature.launch;
         int64_t item_lines = upload->line_count / batch;
-        if (upload->spectators.item[upload->spectators.count - 1] == batch_dim)
-            launch->blocks = integer_cover(items * item_lines, upload->recipe.lines);
-        touched =
-            integer_max(touched, integer_cover(launch->blocks * upload->recipe.lines, item_lines));
+        if (upload->spectators.item[upload->spectators.count - 1] != batch_dim ||
+            program_has_long_tables(program, upload))
+            return batch;
+        int64_t tiles = integer_cover(items * item_lines, upload->recipe.lines);
+        blocks[u] = tiles * tile_sharers(upload);
+        touched = integer_max(touched, integer_cover(tiles * upload->recipe.lines, item_lines));
+    }
+    for (int u = 0; u < program->upload_count && items < batch; u++) {
+        executable->parts->uploads[u].signature.launch.blocks = blocks[u];
     }
     return integer_min(touched, batch);
 }
