@@ -13,7 +13,7 @@ static bool check_lane(Lane *lane, Course *course, Error *error) {
     Trial *trial = &course->trial;
     Tally tally = {0};
     if (!course_restore(course, error) || !trial_poison(trial, error) ||
-        !lane->library->execute(&lane->contestant, error) || !trial_fetch(trial, &tally, error))
+        !lane->library->execute(&lane->contestant, error) || !trial_sample(trial, &tally, error))
         return false;
     Accuracy accuracy = accuracy_of(&tally);
     lane->error = accuracy.l2;

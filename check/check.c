@@ -57,6 +57,7 @@ static bool check_sampled(const Executable *executable, const Request *request,
     executable_free(&second);
     if (ok && course.trial.bytes[SIDE_OUTPUT] <= INDEPENDENCE_BYTES && request->batch > 1)
         ok = course_check(&course, executable, false, accuracy, error) &&
+             trial_fetch(&course.trial, NULL, error) &&
              inspection_check_independence(&course.trial, executable, error);
     course_close(&course);
     return ok;

@@ -63,7 +63,8 @@ bool course_check(Course *course, const Executable *executable, bool keep, Accur
                   Error *error) {
     Trial *trial = &course->trial;
     Tally tally = {0};
-    bool ok = run(course, executable, error) && trial_fetch(trial, &tally, error);
+    bool ok =
+        run(course, executable, error) && (keep ? trial_fetch : trial_sample)(trial, &tally, error);
     course->scale = keep ? tally : course->scale;
     *accuracy = accuracy_of(&tally);
     return ok && accuracy_check(*accuracy, &trial->request, error) &&

@@ -9,20 +9,20 @@
 #include <math.h>
 
 /* For one compute unit and one microsecond. */
-static const double memory_bytes = 22500;
-static const double unit_bytes = 265000;
-static const double unit_instructions = 225000;
-static const double thread_instructions = 940;
+static const double memory_bytes = 23700;
+static const double unit_bytes = 229000;
+static const double unit_instructions = 241000;
+static const double thread_instructions = 1210;
 
-static const double network_bytes = 23000;
+static const double network_bytes = 20700;
 
-static const double cached_instructions = 2800;
-static const double launch_us = 2.2;
-static const double overlap_us = 0.9; /* of those */
-static const double memory_latency_us = 0.5;
-static const double barrier_us = 0.06;
-static const double ticket_us = 0.8;
-static const double exchange_us = 0.7;
+static const double cached_instructions = 3090;
+static const double launch_us = 2.3;
+static const double overlap_us = 0.67; /* of those */
+static const double memory_latency_us = 0.93;
+static const double barrier_us = 0.11;
+static const double ticket_us = 0.47;
+static const double exchange_us = 0.45;
 static const double host_launch_us = 2.6;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 
@@ -35,75 +35,105 @@ static StepCost step_cost(const Step *step, const Pass *pass, const UploadRecipe
     case STEP_BUTTERFLY: return (StepCost){radices_butterfly_cost(pass->radix), 0, 0};
     case STEP_TWIDDLE:
         if (step->dim != pass->dim)
-            return (StepCost){6, 8, 3};
-        return recipe->twiddles == TWIDDLES_TABLE ? (StepCost){4, 1, 1} : (StepCost){9, 0.3, 0.4};
+            return (StepCost){6, 7.0, 5.2};
+        return recipe->twiddles == TWIDDLES_TABLE ? (StepCost){4, 1.0, 1.8}
+                                                  : (StepCost){11.0, 0.46, 0.39};
     case STEP_SPECTRUM:
     case STEP_CHIRP_IN:
-    case STEP_CHIRP_OUT: return (StepCost){3, 1.3, 0.6};
+    case STEP_CHIRP_OUT: return (StepCost){3, 0.97, 0.84};
     case STEP_RADER_IN:
-    case STEP_RADER_OUT: return (StepCost){0, 4.5, 3.5};
-    case STEP_UNTANGLE: return (StepCost){10, 6, 3};
-    case STEP_TANGLE: return (StepCost){10, 6, 6};
+    case STEP_RADER_OUT: return (StepCost){0, 4.3, 3.7};
+    case STEP_UNTANGLE: return (StepCost){10, 5.6, 2.8};
+    case STEP_TANGLE: return (StepCost){10, 5.8, 3.1};
     case STEP_TRIG_IN:
-    case STEP_TRIG_OUT: return (StepCost){4, 3, 1.2};
+    case STEP_TRIG_OUT: return (StepCost){4, 2.0, 1.1};
     case STEP_SEPARATE:
     case STEP_HERMITIAN:
     case STEP_REFLECT:
-    case STEP_FOLD: return (StepCost){2, 2, 0};
+    case STEP_FOLD: return (StepCost){2, 1.7, 0};
     default: return (StepCost){0, 0, 0};
     }
 }
 
-void cost_prepare(CostModel *model, const Program *program, const Limits *limits, int64_t pieces) {
+void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
+                  const Limits *limits, int64_t pieces) {
     double words = problem_real_bytes(&program->problem) / 2.0;
     model->program = program;
     model->limits = limits;
     model->pieces = pieces;
+    model->lag_bytes = 1050 * (double)recipe->lag_kib;
     model->most_blocks = UNIT_BLOCKS;
     for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
          upload++)
         for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
             const Pass *pass = &program->passes[p];
-            StepCost sum = {0, 1.8 + 3.8 * pass->work.count / pass->radix, 2};
+            StepCost sum = {0, 1.6 + 3.0 * pass->work.count / pass->radix, 2};
             for (int i = pass->first; i < pass->end; i++) {
                 StepCost cost = step_cost(&program->steps.item[i], pass, &upload->recipe);
                 sum.arithmetic += cost.arithmetic;
                 sum.indexing += cost.indexing;
                 sum.reads += cost.reads;
             }
-            model->instructions[p] = sum.arithmetic * (words > 2 ? 1.5 : 1) + sum.indexing;
+            model->instructions[p] = sum.arithmetic * (words > 2 ? 1.3 : 1) + sum.indexing;
             model->shared_bytes[p] = sum.reads * 4 * words;
-            /* Compilers load all of a convolution's spectrum before they need it. */
-            model->registers[p] = words * (pass->push - pass->core > 1 ? 2.4
-                                           : pass->held                ? 1.6
-                                                                       : 1.1);
         }
 }
 
-static double registers_needed(const CostModel *model, const Upload *upload) {
-    double most = 0;
+/* A thread's registers: the fewest that hold its values, and those that a compiler takes if it may.
+ */
+typedef struct {
+    double needed, wanted;
+} Registers;
+
+static Registers count_registers(const CostModel *model, const Upload *upload) {
+    Registers most = {0, 0};
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
         const Pass *pass = &model->program->passes[p];
-        most = fmax(most, model->registers[p] * pass->radix *
-                              (double)tile_group(model->program, upload, pass));
+        double values = (double)(tile_group(model->program, upload, pass) * pass->radix *
+                                 problem_real_bytes(&model->program->problem)) /
+                        2;
+        /* Compilers load all of a convolution's spectrum before they need it. */
+        bool multiplies = pass->push - pass->core > 1;
+        most.needed = fmax(most.needed, values + (multiplies ? 23.0 : 13.0));
+        most.wanted = fmax(most.wanted, values * (multiplies ? 3.0 : 1.7) + 16.0);
     }
-    return most + 18;
+    most.wanted = fmax(most.wanted, most.needed);
+    return most;
+}
+
+/* A warp's registers lie in one quarter of the unit, and come in eights. */
+static int64_t allowed_registers(const CostModel *model, const Upload *upload) {
+    int64_t warp = model->limits->warp;
+    int64_t warps =
+        integer_cover(upload->recipe.threads, warp) * integer_max(upload->recipe.resident, 1);
+    return integer_min(THREAD_REGISTERS,
+                       UNIT_REGISTERS / 4 / (integer_cover(warps, 4) * warp) / 8 * 8);
+}
+
+static int blocks_with(const CostModel *model, const Upload *upload, double registers) {
+    int64_t warp = model->limits->warp;
+    int64_t threads = integer_round_up(upload->recipe.threads, warp);
+    int64_t shared = tile_shared_bytes(model->program, upload) * 33 / 32 + 1024;
+    int64_t blocks = integer_min(model->limits->unit_shared / shared, UNIT_THREADS / threads);
+    int64_t warps =
+        4 * (UNIT_REGISTERS / 4 / (integer_round_up((int64_t)fmax(registers, 8), 8) * warp));
+    blocks = integer_min(blocks, warps * warp / threads);
+    return (int)integer_max(1, integer_min(blocks, model->most_blocks));
 }
 
 int cost_resident_blocks(const CostModel *model, const Upload *upload) {
-    int64_t threads = integer_round_up(upload->recipe.threads, model->limits->warp);
-    int64_t shared = tile_shared_bytes(model->program, upload) * 33 / 32 + 1024;
-    int64_t registers = integer_round_up((int64_t)registers_needed(model, upload), 8);
-    int64_t blocks = integer_min(model->limits->unit_shared / shared, UNIT_THREADS / threads);
-    /* A warp's registers lie in one quarter of the unit. */
-    int64_t warps = 4 * (UNIT_REGISTERS / 4 / (registers * model->limits->warp));
-    blocks = integer_min(blocks, warps * model->limits->warp / threads);
-    return (int)integer_max(1, integer_min(blocks, model->most_blocks));
+    return blocks_with(
+        model, upload,
+        fmin(count_registers(model, upload).wanted, (double)allowed_registers(model, upload)));
+}
+
+int cost_possible_blocks(const CostModel *model, const Upload *upload) {
+    return blocks_with(model, upload, count_registers(model, upload).needed);
 }
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
 static double run_efficiency(double bytes) {
-    return bytes < 32 ? 0.78 * bytes / 32 : 1 / (1 + 0.28 * pow(32 / bytes, 1.5));
+    return fmin(1, bytes / 32) / (1 + 0.56 * pow(32 / fmax(bytes, 32), 1.0));
 }
 
 typedef struct {
@@ -138,15 +168,15 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side) {
         access->tile_run *
         (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
     if (alignment % 32)
-        efficiency *= tile_run / (tile_run + 32);
+        efficiency *= tile_run / (tile_run + 20.0);
     else if (alignment % 128 && (double)alignment < tile_run)
-        efficiency *= tile_run / (tile_run + 10);
+        efficiency *= tile_run / (tile_run + 7.0);
     if (side == SIDE_OUTPUT && thread_run < 32)
-        efficiency *= thread_run / 40;
+        efficiency *= thread_run / 32.0;
     if (side == SIDE_OUTPUT && access->shuffled)
-        efficiency *= 0.65;
-    bounds->memory += bytes / fmax(efficiency, 0.14) / memory_bytes;
-    bounds->units += bytes * (fmax(1, 66 / thread_run) - 1) / unit_bytes;
+        efficiency *= 0.56;
+    bounds->memory += bytes / fmax(efficiency, 0.078) / memory_bytes;
+    bounds->units += bytes * (fmax(1, 79.0 / thread_run) - 1) / unit_bytes;
 }
 
 static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
@@ -160,12 +190,12 @@ static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *u
         run = integer_min(run, element * tile_lines(upload, pass->phase));
     double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
                             problem_real_bytes(&model->program->problem));
-    double overhead = run % 32 ? 30.0 : 8.0;
+    double overhead = run % 32 ? 33.0 : 12.0;
     bounds->network += bytes * (1 + overhead / (double)run) / network_bytes;
-    bounds->units += bytes * (1.0 + 30.0 / (double)run) / unit_bytes;
+    bounds->units += bytes * (6.1 + 31.0 / (double)run) / unit_bytes;
     bounds->issue +=
-        bytes / (double)element * (lines & (lines - 1) ? 7.0 : 2.5) / unit_instructions;
-    bounds->alone += exchange_us + 0.04 * upload->recipe.cluster;
+        bytes / (double)element * (lines & (lines - 1) ? 8.4 : 2.5) / unit_instructions;
+    bounds->alone += exchange_us + 0.039 * upload->recipe.cluster;
 }
 
 /* The instructions in an upload's code. */
@@ -206,15 +236,22 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
                                                       tile_group(model->program, upload, pass));
 }
 
-/* What the cache leaves of the memory's time. */
+/* What the cache leaves of the memory's time. A pipeline keeps a piece and its lag there, and a
+ * ring of workspace twice that. */
 static double uncached_share(const CostModel *model) {
-    double filled = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT) /
-                    (double)integer_max(model->limits->cache, 1);
-    /* A ring of workspace is written back to memory unless it is small. */
-    return model->pieces
-               ? fmin(1.05, 0.68 + 1.0 * filled) + (model->program->workspace_numbers ? 0.05 : 0)
-           : filled < 0.33 ? 0.56
-                           : 1.0;
+    double cache = (double)integer_max(model->limits->cache, 1);
+    double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
+    if (!model->pieces)
+        return fmin(1, 0.3 + 1.7 * fmax(0, bytes / cache - 0.22));
+    double kept = (1.1 * bytes + model->lag_bytes) * (model->program->workspace_numbers ? 1.4 : 1);
+    return fmin(1.1, 0.67 + 1.0 * fmax(0, kept / cache - 0.33));
+}
+
+/* Blocks wait if the lag is shorter than what is under way. */
+static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
+    double under_way =
+        blocks * model->limits->units * (double)(upload->access->line_bytes * upload->recipe.lines);
+    return 1 + 0.5 * fmax(0, 1 - model->lag_bytes / (0.54 * under_way));
 }
 
 static double norm(const double *bounds, int count) {
@@ -230,24 +267,27 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     add_access(&bounds, upload, SIDE_OUTPUT);
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
-    double available = fmin(THREAD_REGISTERS, (double)UNIT_REGISTERS / upload->recipe.threads);
-    double spilled = fmax(0, registers_needed(model, upload) / available - 0.9);
-    bounds.units *= 1 + 2.8 * spilled;
-    bounds.issue *= 1 + spilled + (upload->line_count % upload->recipe.lines ? 0.065 : 0);
-
+    Registers registers = count_registers(model, upload);
+    double allowed = (double)allowed_registers(model, upload);
+    double spilled = fmax(0, registers.needed / allowed - 1);
+    bounds.units *= 1 + 2.9 * spilled;
+    bounds.issue *= 1 + 1.9 * spilled + (upload->line_count % upload->recipe.lines ? 0.062 : 0);
+    bounds.alone *= 1 + 0.32 * fmax(0, registers.wanted / allowed - 1);
     double missed =
         fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
-    bounds.issue *= 1 + 0.6 * missed;
-    bounds.alone *= 1 + 0.5 * missed;
+    bounds.issue *= 1 + 1.2 * missed;
+    bounds.alone *= 1 + 0.44 * missed;
 
     bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
-        fmax(bounds.alone, busy + memory_latency_us) + 0.65 * bounds.memory + 0.6 * bounds.network;
-    alone += model->pieces ? ticket_us : 0;
+        fmax(bounds.alone, busy + memory_latency_us) + 0.7 * bounds.memory + 0.54 * bounds.network;
+
     /* A cluster starts only once there is room for all of its blocks. */
     double blocks = cost_resident_blocks(model, upload) -
-                    0.3 * upload->recipe.cluster / (upload->recipe.cluster + 6.0);
+                    0.9 * upload->recipe.cluster / (upload->recipe.cluster + 4.3);
+    if (model->pieces)
+        alone = (alone + ticket_us) * pipeline_wait(model, upload, blocks);
     double block = norm(
         (double[]){bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks}, 5);
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
@@ -259,14 +299,24 @@ double cost_lowered(const Lowered *lowered, const Limits *limits) {
     double cost = 0;
     for (const Part *part = lowered->parts; part < lowered->parts + lowered->part_count; part++) {
         CostModel model;
-        cost_prepare(&model, &part->program, limits, part->pipeline.pieces);
+        const Program *program = &part->program;
+        cost_prepare(&model, program, &lowered->recipe, limits, part->pipeline.pieces);
         /* One kernel has the registers and the shared memory of its most demanding upload. */
-        for (int u = 0; model.pieces && u < part->program.upload_count; u++)
-            model.most_blocks = cost_resident_blocks(&model, &part->program.uploads[u]);
-        for (int u = 0; u < part->program.upload_count; u++)
-            cost += (double)part->repeats * cost_upload(&model, &part->program.uploads[u]);
+        int resident = 0;
+        for (int u = 0; model.pieces && u < program->upload_count; u++)
+            resident = (int)integer_max(resident, program->uploads[u].recipe.resident);
+        for (int turn = !model.pieces; turn < 2; turn++)
+            for (int u = 0; u < program->upload_count; u++) {
+                Upload upload = program->uploads[u];
+                if (model.pieces)
+                    upload.recipe.resident = resident;
+                if (!turn)
+                    model.most_blocks = cost_resident_blocks(&model, &upload);
+                else
+                    cost += (double)part->repeats * cost_upload(&model, &upload);
+            }
     }
     double launches = (double)lowered->launches;
     cost -= lowered->recipe.overlap ? overlap_us * launches : 0;
-    return cost + 0.9 * fmax(0, host_launch_us * launches - cost);
+    return cost + 9 * fmax(0, host_launch_us * launches - cost) / 10;
 }

@@ -8,18 +8,23 @@
 typedef struct {
     const Program *program;
     const Limits *limits;
-    int64_t pieces;                  /* of a pipeline, or 0 */
+    int64_t pieces; /* of a pipeline, or 0 */
+    double lag_bytes;
     int most_blocks;                 /* on a compute unit */
     double instructions[MAX_PASSES]; /* for each value */
     double shared_bytes[MAX_PASSES]; /* that each value moves through the load and store units */
-    double registers[MAX_PASSES];    /* for each value in flight */
+
 } CostModel;
 
-void cost_prepare(CostModel *model, const Program *program, const Limits *limits, int64_t pieces);
+void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
+                  const Limits *limits, int64_t pieces);
 double cost_upload(const CostModel *model, const Upload *upload);
 
 /* The blocks that a compute unit can hold, as shared memory, threads and registers allow. */
 int cost_resident_blocks(const CostModel *model, const Upload *upload);
+
+/* The most that a cap on registers could make of them, without spilling. */
+int cost_possible_blocks(const CostModel *model, const Upload *upload);
 
 /* Whether straight-line code for all turns would be too long for the instruction cache. */
 bool cost_wants_loops(const CostModel *model, const Upload *upload);

@@ -4,7 +4,6 @@
 #include "engine/plan/cost.h"
 #include "engine/plan/draft.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -35,11 +34,7 @@ typedef struct {
     Geometry uploads[MAX_UPLOADS];
 } Search;
 
-static void try_geometry(const Search *search, Geometry *geometry, Upload *upload) {
-    if (!tile_fits(search->program, upload, &search->limits, NULL))
-        return;
-    upload->recipe.rolled =
-        cost_wants_loops(&search->model, upload) != geometry->choice[CHOICE_ROLLED] % 2;
+static void try_geometry(const Search *search, Geometry *geometry, const Upload *upload) {
     double cost = cost_upload(&search->model, upload);
     int blocks = cost_resident_blocks(&search->model, upload);
     if (search->leader) /* which loses the blocks that this one has no room for */
@@ -52,6 +47,27 @@ static void try_geometry(const Search *search, Geometry *geometry, Upload *uploa
     geometry->best = upload->recipe;
     geometry->blocks = blocks;
     geometry->shared = tile_shared_bytes(search->program, upload);
+}
+
+/* The blocks that the compiler would leave room for, and a few more that a cap on registers could.
+ */
+static void try_caps(const Search *search, Geometry *geometry, Upload *upload) {
+    const CostModel *model = &search->model;
+    upload->recipe.resident = search->leader ? search->leader->best.resident : 0;
+    if (!tile_fits(search->program, upload, &search->limits, NULL))
+        return;
+    upload->recipe.rolled = cost_wants_loops(model, upload) != geometry->choice[CHOICE_ROLLED] % 2;
+    if (search->leader || !search->limits.caps_registers) {
+        try_geometry(search, geometry, upload);
+        return;
+    }
+    int least = cost_resident_blocks(model, upload);
+    int most = (int)integer_min(cost_possible_blocks(model, upload), least + 2);
+    for (int blocks = least; blocks <= most; blocks++) {
+        /* Where few blocks share a unit, the compiler must not take one away. */
+        upload->recipe.resident = blocks > least || (blocks > 1 && blocks <= 6) ? blocks : 0;
+        try_geometry(search, geometry, upload);
+    }
 }
 
 /* Threads that get through some pass in a whole number of turns. */
@@ -67,7 +83,7 @@ static void try_threads(const Search *search, Geometry *geometry, Upload *upload
             upload->recipe.threads = search->leader ? search->leader->best.threads
                                                     : (int)integer_min(threads, limits->threads);
             if (!tried[upload->recipe.threads])
-                try_geometry(search, geometry, upload);
+                try_caps(search, geometry, upload);
             tried[upload->recipe.threads] = true;
         }
 }
@@ -159,7 +175,7 @@ static void try_variant(Search *search, int staging, Cuts cuts) {
     int64_t pieces = recipe->lag_kib
                          ? search->problem->loops->length / search->program->problem.loops->length
                          : 0;
-    cost_prepare(&search->model, search->program, &search->limits, pieces);
+    cost_prepare(&search->model, search->program, recipe, &search->limits, pieces);
     if (search->leader)
         search->model.most_blocks = search->leader->blocks;
     for (int u = 0; u < recipe->upload_count; u++)
@@ -200,14 +216,15 @@ static bool try_all(Search *search, Error *error) {
     return true;
 }
 
-/* Compilers spend registers freely, which matters where few blocks share a unit. */
-static int choose_resident(const Geometry *geometry, int blocks) {
+/* The model can only guess at registers, so a choice may depart from its cap. */
+static int vary_resident(const Geometry *geometry) {
     enum { GUESS, OPPOSITE, ONE_MORE, ONE_FEWER, OPTIONS };
     uint32_t choice = geometry->choice[CHOICE_RESIDENT] % OPTIONS;
-    bool few = blocks > 1 && blocks <= 4;
-    if (choice == (few ? OPPOSITE : GUESS))
+    if (choice == GUESS)
+        return geometry->best.resident;
+    if (choice == OPPOSITE && geometry->best.resident)
         return 0;
-    int wanted = blocks + (choice == ONE_MORE) - (choice == ONE_FEWER);
+    int wanted = geometry->blocks + (choice == ONE_MORE) - (choice == ONE_FEWER);
     int64_t most = integer_min(2048 / geometry->best.threads, 32);
     return (int)integer_max(1, integer_min(wanted, most));
 }
@@ -242,15 +259,11 @@ bool geometry_choose(const Problem *problem, const Limits *limits, const Choices
             search.leader = other;
     if (search.leader && !try_all(&search, error))
         return false;
-    int fewest = INT_MAX;
-    for (const Geometry *other = search.uploads; other < end; other++)
-        fewest = (int)integer_min(fewest, other->blocks);
     for (int u = 0; u < recipe->upload_count; u++) {
-        const Geometry *own = &search.uploads[u];
-        recipe->uploads[u] = own->best;
-        if (limits->caps_registers && (!search.leader || own == search.leader))
+        recipe->uploads[u] = search.uploads[u].best;
+        if (limits->caps_registers)
             recipe->uploads[u].resident =
-                choose_resident(own, search.leader ? fewest : own->blocks);
+                vary_resident(search.leader ? search.leader : &search.uploads[u]);
     }
     return true;
 }

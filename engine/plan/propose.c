@@ -11,7 +11,7 @@
 /* The lag that the choices ask for, in KiB. A pipeline only gains where the cache is too small for
  * all of the data, and large enough for an item. */
 static int choose_lag(const Problem *problem, const Limits *limits, const Choices *choices) {
-    static const int cache_percent[] = {0, 20, 16, 32, 0, 8, 24, 12, 5, 20};
+    static const int cache_percent[] = {0, 20, 10, 32, 0, 7, 24, 13, 16, 5};
     static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
     uint32_t choice = choices->whole[CHOICE_LAG];
     int64_t bytes = problem_bytes(problem, SIDE_OUTPUT);
@@ -122,7 +122,7 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                            2,
                            problem->rank > 1 ? 2 : 1,
                            awkward ? 4 : 1,
-                           choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 2 : 1,
+                           choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 3 : 1,
                            limits->cluster ? 2 : 1};
     uint32_t picked[COUNT(options)];
     for (int i = 0; i < COUNT(options); i++) {
@@ -143,7 +143,7 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
 
 /* Most sets of choices repeat an earlier draft. */
 static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, int *count) {
-    uint64_t hash = recipe_hash(draft) + (choices->whole[CHOICE_CLUSTER] ? 2
+    uint64_t hash = recipe_hash(draft) + (choices->whole[CHOICE_CLUSTER] ? 3
                                           : draft->upload_count > 1 ? choices->whole[CHOICE_LAG]
                                                                     : 0);
     for (int i = 0; i < *count; i++)
@@ -155,7 +155,7 @@ static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, 
 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
                      Lowered *lowered, Error *error) {
-    uint64_t seen[960];
+    uint64_t seen[1280];
     int seen_count = 0;
     double best_cost = HUGE_VAL;
     Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};

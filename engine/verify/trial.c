@@ -150,6 +150,33 @@ bool trial_run(Trial *trial, const Executable *executable, Error *error) {
     return executable_run(executable, trial->device->queue, &bindings, error);
 }
 
+bool trial_sample(Trial *trial, Tally *tally, Error *error) {
+    enum { BLOCK = 1 << 20 };
+    const Device *device = trial->device;
+    size_t bytes = trial->bytes[SIDE_OUTPUT];
+    size_t blocks = (bytes + BLOCK - 1) / BLOCK;
+    bool *wanted = calloc(blocks + 1, sizeof *wanted);
+    if (!wanted)
+        return FAIL_MEMORY(error);
+    HostSide output = trial_host(trial, SIDE_OUTPUT, trial->output);
+    int64_t size = precision_bytes(trial->request.precision);
+    int64_t imaginary = request_planes(&trial->request, SIDE_OUTPUT) > 1 ? output.plane : 1;
+    for (int64_t i = 0; i < trial->expected.count; i++) {
+        int64_t at = output.numbers - trial->output + trial->expected.items[i].at * size;
+        wanted[at / BLOCK] = wanted[(at + imaginary * size) / BLOCK] = true;
+    }
+    bool ok = true;
+    for (size_t at = 0; ok && at < bytes; at += BLOCK)
+        ok = !wanted[at / BLOCK] ||
+             device->driver->read(device, trial->output + at,
+                                  (Buffer){trial->memory[SIDE_OUTPUT], at},
+                                  bytes - at < BLOCK ? bytes - at : BLOCK, error);
+    free(wanted);
+    if (ok)
+        expected_compare(&trial->expected, &trial->request, output, tally);
+    return ok;
+}
+
 bool trial_fetch(Trial *trial, Tally *tally, Error *error) {
     const Device *device = trial->device;
     if (!device->driver->read(device, trial->output, (Buffer){trial->memory[SIDE_OUTPUT], 0},

@@ -46,4 +46,7 @@ bool trial_run(Trial *trial, const Executable *executable, Error *error);
 /* Fetches the output, and adds its errors to `tally` unless that is NULL. */
 bool trial_fetch(Trial *trial, Tally *tally, Error *error);
 
+/* The same, but fetches only the parts that have expected values. */
+bool trial_sample(Trial *trial, Tally *tally, Error *error);
+
 HostSide trial_host(const Trial *trial, Side side, char *buffer);
