@@ -55,7 +55,9 @@ static double operations(const Problem *problem) {
     double items = 1;
     for (int i = 0; i < problem->rank + problem->loop_rank; i++)
         *(i < problem->rank ? &points : &items) *= (double)problem_dimension(problem, i)->length;
-    return (problem->kind == HONE_C2C ? 5 : 2.5) * items * points * log2(points);
+    items *= kind_convolves(problem->kind) ? 2 : 1;
+    return (problem->kind == HONE_C2C || problem->kind == HONE_CONV ? 5 : 2.5) * items * points *
+           log2(points);
 }
 
 static void write_row(Field *field, const Lane *lane, const Request *request) {

@@ -61,7 +61,7 @@ static bool describe(Peer *peer, const Problem *problem, cl_context context, Err
 static bool plan(Contestant *contestant, Error *error) {
     const Trial *trial = &contestant->course->trial;
     Problem problem = problem_normalise(&trial->request);
-    if (problem.kind == HONE_PER_AXIS || problem.precision == HONE_F16 || problem.planar ||
+    if (problem.kind >= HONE_PER_AXIS || problem.precision == HONE_F16 || problem.planar ||
         problem.rank > 3 || problem.loop_rank > 1 || !library_is_plain(&problem))
         return FAIL(error, HONE_UNSUPPORTED, "clFFT has no such kind, layout or norm");
     Peer *peer = contestant->plan = calloc(1, sizeof *peer);
@@ -101,4 +101,4 @@ static void destroy(Contestant *contestant) {
 }
 
 const Library library_clfft = {
-    .name = "clfft", .backend = HONE_OPENCL, .plan = plan, .execute = execute, .destroy = destroy};
+    .name = "clfft", .backends = HONE_OPENCL, .plan = plan, .execute = execute, .destroy = destroy};

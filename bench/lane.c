@@ -17,7 +17,7 @@ static bool check_lane(Lane *lane, Course *course, Error *error) {
         return false;
     Accuracy accuracy = accuracy_of(&tally);
     lane->error = accuracy.l2;
-    if (lane->library->backend)
+    if (lane->library->backends)
         return accuracy.l2 < fmin(1000 * accuracy_limit(&trial->request).l2, 0.1) ||
                FAIL(error, HONE_WRONG_RESULT, "wrong values: L2 error %.3g", accuracy.l2);
     /* The limits hold for 4096 values and more. */
@@ -26,8 +26,10 @@ static bool check_lane(Lane *lane, Course *course, Error *error) {
 }
 
 static void clear_lane(Lane *lane) {
-    if (lane->contestant.course)
+    if (lane->contestant.course) {
         lane->library->destroy(&lane->contestant);
+        device_release(lane->contestant.course->trial.device, lane->contestant.memory);
+    }
     lane->contestant.course = NULL;
 }
 
@@ -47,7 +49,7 @@ static bool prepare_lane(Lane *lane, Course *course, const hone_options *options
     const Library *library = lane->library;
     for (int v = 0; !v || (v < MAX_VARIANTS && library->variants[v]); v++) {
         Lane other = {.library = library,
-                      .contestant = {course, options, v, NULL,
+                      .contestant = {course, options, v, NULL, NULL,
                                      library->variants[v] ? library->variants[v] : ""}};
         other.competes = try_variant(&other, error);
         bool better = other.competes && (!lane->competes || other.time_us < lane->time_us);
@@ -55,10 +57,10 @@ static bool prepare_lane(Lane *lane, Course *course, const hone_options *options
         if (better)
             *lane = other;
     }
-    if (!lane->competes && library->backend && error->status != HONE_UNSUPPORTED)
+    if (!lane->competes && library->backends && error->status != HONE_UNSUPPORTED)
         fprintf(stderr, "honefft: %s is left out of %s: %s\n", library->name,
                 spelling_format(&course->trial.request).text, error->message);
-    return lane->competes || library->backend || FAIL_IN(error, "%s", library->name);
+    return lane->competes || library->backends || FAIL_IN(error, "%s", library->name);
 }
 
 static bool time_lanes(Lane *lanes, int count, const Course *course, Error *error) {

@@ -4,7 +4,7 @@
 #include "bench/library.h"
 
 /* The first lanes, before the peers'. */
-enum { LANE_TUNED, LANE_DEFAULT, LANE_COPY, OWN_LANES, MAX_LANES = OWN_LANES + 3 };
+enum { LANE_TUNED, LANE_DEFAULT, LANE_COPY, OWN_LANES, MAX_LANES = OWN_LANES + 4 };
 
 typedef struct {
     const Library *library;

@@ -15,7 +15,7 @@ static const Library *const peers[] = {
 #ifdef HONE_WITH_CLFFT
     &library_clfft,
 #endif
-    NULL};
+    &library_window,       NULL};
 
 bool library_find(const char *name, const Device *device, const Library **library, Error *error) {
     static const char *const names[] = {"cufft", "vkfft", "clfft", NULL};
@@ -23,18 +23,36 @@ bool library_find(const char *name, const Device *device, const Library **librar
                                         "a build with -DHONE_VKFFT=FOLDER_OF_ITS_HEADERS",
                                         "an OpenCL device, and libclfft-dev at build time"};
     for (const Library *const *peer = peers; *peer; peer++)
-        if (strcmp((*peer)->name, name) == 0 && (*peer)->backend == device->driver->backend) {
+        if (strcmp((*peer)->name, name) == 0 && (*peer)->backends & device->driver->backend) {
             *library = *peer;
             return true;
         }
     int known = text_find(name, names);
     if (known < 0)
-        return FAIL(error, HONE_INVALID, "there is no peer '%s': use cufft, vkfft or clfft", name);
+        return FAIL(error, HONE_INVALID, "there is no peer '%s': use cufft, vkfft, clfft or window",
+                    name);
     return FAIL(error, HONE_INVALID, "the peer %s needs %s", name, needs[known]);
 }
 
 bool library_is_plain(const Problem *problem) {
-    return problem->scale == 1 && !problem->shifted && !problem->unaligned;
+    return problem->scale == 1 && !problem_is_cut(problem) && !problem->shifted &&
+           !problem->unaligned;
+}
+
+bool library_forward_request(const Request *request, Request *forward) {
+    Request given = {.kind = request->kind,
+                     .rank = request->rank,
+                     .batch = request->batch,
+                     .precision = request->precision,
+                     .inplace = request->inplace,
+                     .spectra = request->spectrum.distance};
+    memcpy(given.length, request->length, sizeof given.length);
+    if (!request_complete(&given, forward, NULL) ||
+        strcmp(spelling_format(forward).text, spelling_format(request).text) != 0)
+        return false;
+    given.kind = request->kind == HONE_CONV ? HONE_C2C : HONE_R2C;
+    given.spectra = false;
+    return request_complete(&given, forward, NULL);
 }
 
 int64_t library_distance(const Problem *problem, Side side) {
@@ -46,6 +64,5 @@ int64_t library_distance(const Problem *problem, Side side) {
 
 Buffer library_buffer(const Trial *trial, Side side) {
     hone_buffers buffers = trial_buffers(trial);
-    return executable_bind(&trial->request, &buffers)
-        .at[side == SIDE_INPUT ? ARGUMENT_INPUT : ARGUMENT_OUTPUT];
+    return executable_bind(&trial->request, &buffers).at[2 * (int)side];
 }

@@ -10,12 +10,13 @@ typedef struct {
     const hone_options *options;
     int variant;
     void *plan;
+    void *memory;     /* on the device, for its own use */
     const char *note; /* where the recipe came from, or which variant this is */
 } Contestant;
 
 typedef struct {
     const char *name;
-    hone_backend backend; /* of a peer */
+    unsigned backends; /* of a peer: the hone_backends that it runs on, as bits */
     /* Settings of which the fastest competes. None: it has only one. */
     const char *variants[MAX_VARIANTS];
     /* Fails with HONE_UNSUPPORTED if the library cannot do the course's problem. */
@@ -24,14 +25,18 @@ typedef struct {
     void (*destroy)(Contestant *contestant); /* whatever `plan` returned */
 } Library;
 
-extern const Library library_honefft, library_honefft_default, library_copy, library_cufft,
-    library_vkfft_cuda, library_vkfft_opencl, library_clfft;
+extern const Library library_honefft, library_honefft_default, library_copy, library_window,
+    library_cufft, library_vkfft_cuda, library_vkfft_opencl, library_clfft;
 
 /* The peer of this name for a device, or why this build has none. */
 bool library_find(const char *name, const Device *device, const Library **library, Error *error);
 
-/* No scale, no shift in place, and aligned data: what every peer needs. */
+/* No scale, no shift in place, no padding or cropping, and aligned data: what every peer needs. */
 bool library_is_plain(const Problem *problem);
+
+/* The dense convolution that a request is, with the kind of its forward transform. False if it is
+ * none. */
+bool library_forward_request(const Request *request, Request *forward);
 
 /* From one batch item to the next, also where there is only one. */
 int64_t library_distance(const Problem *problem, Side side);

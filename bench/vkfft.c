@@ -1,7 +1,12 @@
 /* VkFFT 1.3 as a peer, with its default and with wider coalescing. Its header serves one back end
  * at a time, so this file is compiled once for each. It takes up to four nested dimensions and a
- * batch, the fastest of them contiguous. Its c2r overwrites the input, which ours may not. */
+ * batch, the fastest of them contiguous. Its c2r overwrites the input, which ours may not.
+ * Its convolution has a spectrum for each batch item, which it makes itself from the response in
+ * time. */
 #include "bench/library.h"
+
+#include "base/number.h"
+#include "engine/verify/echo.h"
 
 #include <vkFFT.h>
 
@@ -16,8 +21,8 @@ typedef struct {
     VkFFTApplication application;
     VkFFTLaunchParams launch;
     int direction;
-    Memory memory[2];
-    uint64_t bytes[2];
+    Memory memory[2], kernel;
+    uint64_t bytes[2], kernel_bytes;
 #if VKFFT_BACKEND == 1
     CUdevice device;
     cudaStream_t queue;
@@ -115,9 +120,73 @@ static void attach(Peer *peer, const Trial *trial, const Side sides[2],
 #endif
 }
 
+/* Writes each item's echoes, laid out as the forward transform has its data in place. */
+static bool send_responses(Contestant *contestant, const Request *forward, size_t bytes,
+                           Error *error) {
+    const Trial *trial = &contestant->course->trial;
+    int64_t numbers = kind_element_numbers(forward->kind, false, SIDE_INPUT);
+    void *host = calloc(bytes, 1);
+    for (int64_t item = 0; host && item < forward->batch; item++) {
+        Echo echoes[ECHOES];
+        echo_list(&trial->request, 2 * item * trial->request.spectrum.distance, echoes);
+        for (const Echo *echo = echoes; echo < echoes + ECHOES; echo++) {
+            int64_t at = item * forward->input.distance;
+            for (int axis = 0; axis < forward->rank; axis++)
+                at += echo->delay[axis] * forward->input.stride[axis];
+            for (int64_t part = 0; part < numbers; part++)
+                number_store(host, forward->precision, numbers * at + part,
+                             number_load(host, forward->precision, numbers * at + part) +
+                                 (double)(part ? echo->gain.im : echo->gain.re));
+        }
+    }
+    bool ok = (host || FAIL_MEMORY(error)) &&
+              device_allocate(trial->device, bytes, &contestant->memory, error) &&
+              trial->device->driver->write(trial->device, (Buffer){contestant->memory, 0}, host,
+                                           bytes, error);
+    free(host);
+    return ok;
+}
+
+/* Transforms the responses, and turns the settings of the forward transform into those of the
+ * convolution. */
+static bool add_convolution(Contestant *contestant, const Request *forward,
+                            VkFFTConfiguration *settings, Error *error) {
+    Peer *peer = contestant->plan;
+    peer->kernel_bytes = (uint64_t)(request_numbers(forward, SIDE_OUTPUT, true) *
+                                    precision_bytes(forward->precision));
+    if (!send_responses(contestant, forward, peer->kernel_bytes, error))
+        return false;
+    peer->kernel = contestant->memory;
+    settings->coordinateFeatures = settings->numberBatches;
+    settings->numberBatches = 1;
+    settings->makeForwardPlanOnly = 0;
+    VkFFTConfiguration once = *settings;
+    once.kernelConvolution = 1;
+    once.isInputFormatted = once.bufferOffset = 0;
+    once.buffer = &peer->kernel;
+    once.bufferSize = &peer->kernel_bytes;
+    settings->performConvolution = 1;
+    settings->kernel = &peer->kernel;
+    settings->kernelSize = &peer->kernel_bytes;
+    VkFFTApplication application = {0};
+    char first = 0;
+    const Device *device = contestant->course->trial.device;
+    bool ok =
+        check(initializeVkFFT(&application, once), error) &&
+        check(VkFFTAppend(&application, -1, &peer->launch), error) &&
+        device->driver->read(device, &first, (Buffer){peer->kernel, 0}, 1, error); /* which waits */
+    deleteVkFFT(&application);
+    return ok;
+}
+
 static bool plan(Contestant *contestant, Error *error) {
     const Trial *trial = &contestant->course->trial;
-    Problem problem = problem_normalise(&trial->request);
+    Request forward = trial->request;
+    bool convolves = kind_convolves(forward.kind);
+    if (convolves && !(library_forward_request(&trial->request, &forward) &&
+                       (forward.inplace || forward.kind == HONE_C2C)))
+        return FAIL(error, HONE_UNSUPPORTED, "VkFFT convolves dense data, and real data in place");
+    Problem problem = problem_normalise(&forward);
     bool swapped = problem.kind == HONE_C2R;
     const Side sides[] = {swapped ? SIDE_INPUT : SIDE_OUTPUT, swapped ? SIDE_OUTPUT : SIDE_INPUT};
     VkFFTConfiguration settings = {.coalescedMemory =
@@ -129,7 +198,8 @@ static bool plan(Contestant *contestant, Error *error) {
         return FAIL_MEMORY(error);
     peer->direction = settings.makeInversePlanOnly ? 1 : -1;
     attach(peer, trial, sides, &settings);
-    return check(initializeVkFFT(&peer->application, settings), error);
+    return (!convolves || add_convolution(contestant, &forward, &settings, error)) &&
+           check(initializeVkFFT(&peer->application, settings), error);
 }
 
 static bool execute(void *context, Error *error) {
@@ -144,7 +214,7 @@ static void destroy(Contestant *contestant) {
 }
 
 const Library VKFFT_LIBRARY = {.name = "vkfft",
-                               .backend = VKFFT_BACKEND == 1 ? HONE_CUDA : HONE_OPENCL,
+                               .backends = VKFFT_BACKEND == 1 ? HONE_CUDA : HONE_OPENCL,
                                .variants = {"default", "coalesced-64", "coalesced-128"},
                                .plan = plan,
                                .execute = execute,

@@ -17,7 +17,9 @@ static bool check_on_host(Trial *trial, const Executable *executable, Accuracy *
                           Error *error) {
     Random random = {2};
     Tally tally = {0};
-    while (tally.numbers < WANTED_VALUES)
+    /* A long transform that is cropped to a few values would take too many turns. */
+    for (int64_t points = 0; tally.numbers < WANTED_VALUES && points < 1024L * WANTED_VALUES;
+         points += request_points(&trial->request))
         if (!trial_draw(trial, &random, error) || !trial_send(trial, error) ||
             !trial_run(trial, executable, error) || !trial_fetch(trial, &tally, error))
             return false;

@@ -58,7 +58,7 @@ static bool load(Difference *difference, const Device *device, hone_precision pr
     while (threads > device->limits.threads)
         threads /= 2;
     Ir ir;
-    Text binary = {0};
+
     bool ok =
         ir_start(&ir, precision == HONE_F64 ? IR_DOUBLE : IR_FLOAT, threads, INT32_MAX, error);
     if (ok)
@@ -67,10 +67,9 @@ static bool load(Difference *difference, const Device *device, hone_precision pr
         .device = *device,
         .precision = precision,
         .launch = {.threads = threads, .shared_bytes = 2 * threads * ir_type_bytes(ir.real_type)}};
-    ok = ok && ir_finish(&ir, error) && device->driver->compile(device, &ir, &binary, error) &&
-         device->driver->load(device, &binary, &difference->launch, &difference->function, error);
+    ok = ok && device_build(device, &ir, &difference->launch, &difference->function, error);
     ir_free(&ir);
-    text_free(&binary);
+
     return ok;
 }
 

@@ -37,7 +37,7 @@ static const struct {
      "r2c:2..512:batch=3 --random-recipes 2", command_check, 0, MANY,
      PLANS | LISTS | WITH(CSV) | WITH(RANDOM_RECIPES) | WITH(SEED)},
     {"run", "PROBLEM IN OUT", "transform a raw file of native numbers",
-     "r2c:512x512 image.f32 spectrum.f32", command_run, 3, 3, PLANS},
+     "r2c:512x512 image.f32 spectrum.f32", command_run, 3, 3, PLANS | WITH(SPECTRUM)},
     {"bench", "PROBLEM...", "time tuned and untuned plans, a copy, and other libraries",
      "-f sizes.txt --against cufft --csv results.csv", command_bench, 0, MANY,
      PLANS | LISTS | WITH(CSV) | WITH(AGAINST)},

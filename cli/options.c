@@ -34,7 +34,8 @@ static const struct {
                                "also check N random legal recipes for each problem"},
     [OPTION_SEED] = {"seed", "N", "for those recipes (default 0)"},
     [OPTION_CSV] = {"csv", "FILE", "also write the results as CSV"},
-    [OPTION_AGAINST] = {"against", "PEERS", "other libraries to time, of cufft,vkfft,clfft"},
+    [OPTION_AGAINST] = {"against", "PEERS", "what else to time, of cufft,vkfft,clfft,window"},
+    [OPTION_SPECTRUM] = {"spectrum", "FILE", "the raw file that conv and rconv multiply by"},
     [OPTION_OUTPUT] = {"output", "FILE", "also -o: the picture, a .png, .svg or .pdf"},
     [OPTION_HELP] = {"help", NULL, "also -h: show this text"},
 };

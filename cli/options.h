@@ -22,6 +22,7 @@ typedef enum {
     OPTION_SEED,
     OPTION_CSV,
     OPTION_AGAINST,
+    OPTION_SPECTRUM,
     OPTION_OUTPUT,
     OPTION_HELP,
     OPTIONS

@@ -1,4 +1,5 @@
 /* The public functions: they check their pointers, and turn a result into a status. */
+#include "engine/length.h"
 #include "engine/plan.h"
 #include "wisdom/shelf.h"
 
@@ -46,6 +47,18 @@ hone_status hone_problem_bytes(const hone_problem *problem, size_t *input, size_
         *output = (size_t)(request_numbers(&request, SIDE_OUTPUT, true) *
                            precision_bytes(request.precision));
     }
+    return conclude(ok, &cause, error);
+}
+
+hone_status hone_spectrum_bytes(const hone_problem *problem, size_t *spectrum, hone_error *error) {
+    Error cause;
+    Request request;
+    bool ok = given(problem && spectrum, &cause) && request_complete(problem, &request, &cause);
+    if (ok)
+        *spectrum = kind_convolves(request.kind)
+                        ? (size_t)(request_numbers(&request, SIDE_SPECTRUM, true) *
+                                   precision_bytes(request.precision))
+                        : 0;
     return conclude(ok, &cause, error);
 }
 
@@ -104,6 +117,18 @@ hone_plan_info hone_plan_describe(const hone_plan *plan) {
 
 void hone_plan_destroy(hone_plan *plan) {
     plan_destroy(plan);
+}
+
+hone_status hone_fast_length(const hone_problem *problem, int axis, hone_queue queue,
+                             const hone_options *options, int64_t *length, hone_error *error) {
+    Error cause;
+    Device device;
+    if (!given(problem && length, &cause) || !device_adopt(&device, queue, &cause))
+        return conclude(false, &cause, error);
+    device.driver->close(&device);
+    return conclude(length_choose(&device, problem, axis, options ? options : &(hone_options){0},
+                                  length, &cause),
+                    &cause, error);
 }
 
 hone_status hone_wisdom_export(hone_queue queue, const hone_options *options, char **text,

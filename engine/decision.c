@@ -82,7 +82,8 @@ static bool try_exact(Search *search, const Document *document, const Entry *key
         return true;
     }
     /* A sound entry can be illegal for a plan that asks more than the tuner did. */
-    bool sound = key != &search->key || search->limits->workspace || search->problem->shifted;
+    bool sound = key != &search->key || search->limits->workspace || search->problem->shifted ||
+                 problem_has_callbacks(search->problem);
     error_prefix(&error, "the entry in %s is unusable", source);
     note(search, !sound, error.message);
     return false;
@@ -167,9 +168,33 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
            propose_default(problem, limits, NULL, &search.recipe, lowered, error);
 }
 
+typedef struct {
+    Entry key;
+    int64_t time_ns;
+} Timing;
+
+static bool visit_timing(const Document *document, const char *source, const char *reason,
+                         void *context) {
+    (void)source;
+    (void)reason;
+    Timing *timing = context;
+    const Row *row = document ? document_find(document, &timing->key) : NULL;
+    timing->time_ns = row ? row->entry.time_ns : 0;
+    return timing->time_ns;
+}
+
+double decision_stored_us(const Problem *problem, const Device *device, const Limits *limits,
+                          const Folders *folders) {
+    Spelling key = problem_key(problem);
+    Timing timing = {decision_key(device, limits, &key), 0};
+    shelf_visit(folders, &device->identity, visit_timing, &timing);
+    return (double)timing.time_ns / 1000;
+}
+
 bool decision_check_size(const Device *device, const Request *request, Error *error) {
     long long bytes = 0;
-    for (Side side = request->inplace ? SIDE_OUTPUT : SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+    for (Side side = request->inplace ? SIDE_OUTPUT : SIDE_INPUT;
+         side <= request_last_side(request); side++)
         bytes += request_numbers(request, side, false) * request_planes(request, side) *
                  precision_bytes(request->precision);
     return bytes <= device->memory ||

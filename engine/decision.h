@@ -28,6 +28,10 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
 bool decision_lower_entry(const Entry *entry, const Problem *problem, const Limits *limits,
                           Lowered *lowered, Error *error);
 
+/* The time of the first exact entry, or 0. */
+double decision_stored_us(const Problem *problem, const Device *device, const Limits *limits,
+                          const Folders *folders);
+
 /* Refuses a request whose buffers the device cannot hold, before any time is spent on it. */
 bool decision_check_size(const Device *device, const Request *request, Error *error);
 

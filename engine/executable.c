@@ -48,6 +48,16 @@ static bool load_stored(Executable *executable, Loaded *loaded, const Subject *s
     return false;
 }
 
+/* Our own text compiles, so where there is a callback, it is to blame. */
+static bool compile(Image *image, const Subject *subject, Error *error) {
+    if (image_compile(image, subject, error))
+        return true;
+    if (error && error->status == HONE_DEVICE_ERROR &&
+        problem_has_callbacks(&subject->lowered->problem))
+        error->status = HONE_INVALID;
+    return false;
+}
+
 static bool load_upload(Executable *executable, const Subject *subject, Stores stores,
                         Error *error) {
     Loaded *loaded = &executable->parts[subject->part].uploads[subject->upload];
@@ -59,7 +69,7 @@ static bool load_upload(Executable *executable, const Subject *subject, Stores s
              load_function(loaded, subject->device, &image, error);
     } else if (!load_stored(executable, loaded, subject, stores, &image)) {
         executable->compiled++;
-        ok = image_compile(&image, subject, error) &&
+        ok = compile(&image, subject, error) &&
              load_function(loaded, subject->device, &image, error) &&
              (!packed || image_pack(&image, subject, packed, error));
     }
@@ -78,7 +88,7 @@ bool executable_load(Executable *executable, const Device *device, const Lowered
                                .counter_bytes = lowered->counter_bytes};
     for (int p = 0; p < lowered->part_count; p++) {
         executable->parts[p].repeats = lowered->parts[p].repeats;
-        for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+        for (Side side = SIDE_INPUT; side < SIDES; side++)
             executable->parts[p].advance[side] =
                 problem_advance(&lowered->parts[p].program.problem, side) *
                 precision_bytes(problem->precision);
@@ -141,19 +151,23 @@ bool executable_run(const Executable *executable, void *queue, const Bindings *b
             for (int u = 0; u < executable->kernel_count; u++)
                 if (!launch(executable, queue, &executable->parts[p].uploads[u], &piece, error))
                     return false;
-            for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_WORKSPACE; argument++)
-                piece.at[argument].offset +=
-                    (size_t)executable->parts[p].advance[argument >= ARGUMENT_OUTPUT];
+            for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_LOAD_DATA; argument++)
+                piece.at[argument].offset += (size_t)executable->parts[p].advance[argument / 2];
         }
     return true;
 }
 
-Bindings executable_bind(const Request *request, const hone_buffers *buffers) {
-    Bindings bindings = {
+Bindings executable_list(const Request *request, const hone_buffers *buffers) {
+    return (Bindings){
         {buffers->input, buffers->input_imag, request->inplace ? buffers->input : buffers->output,
-         request->inplace ? buffers->input_imag : buffers->output_imag, buffers->workspace}};
-    for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_WORKSPACE; argument++) {
-        Side side = argument < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT;
+         request->inplace ? buffers->input_imag : buffers->output_imag, buffers->spectrum,
+         buffers->spectrum_imag, buffers->load_data, buffers->store_data, buffers->workspace}};
+}
+
+Bindings executable_bind(const Request *request, const hone_buffers *buffers) {
+    Bindings bindings = executable_list(request, buffers);
+    for (Argument argument = ARGUMENT_INPUT; argument < ARGUMENT_LOAD_DATA; argument++) {
+        Side side = (Side)(argument / 2);
         bindings.at[argument].offset +=
             (size_t)(request_start(request, side) * precision_bytes(request->precision));
     }

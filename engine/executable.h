@@ -16,7 +16,7 @@ typedef struct {
     int part_count, kernel_count;
     struct {
         int64_t repeats;
-        int64_t advance[2]; /* by Side: bytes from one piece to the next */
+        int64_t advance[SIDES]; /* bytes from one piece to the next */
         Loaded uploads[MAX_UPLOADS];
     } parts[2];
     int64_t workspace_bytes, counter_bytes;
@@ -54,5 +54,7 @@ typedef struct {
 bool executable_run(const Executable *executable, void *queue, const Bindings *bindings,
                     Error *error);
 
-/* Binds the buffers of a request: applies its offsets, and in place makes the output the input. */
+/* A request's buffers by Argument: in place the output is the input. Binding also applies its
+ * offsets. */
+Bindings executable_list(const Request *request, const hone_buffers *buffers);
 Bindings executable_bind(const Request *request, const hone_buffers *buffers);

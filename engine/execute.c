@@ -1,9 +1,15 @@
 /* Executing a plan: what a caller's buffers must be like. */
 #include "engine/plan.h"
 
-static const char *const names[] = {"input", "input_imag", "output", "output_imag", "workspace"};
+static const char *const names[] = {"input",       "input_imag", "output",
+                                    "output_imag", "spectrum",   "spectrum_imag",
+                                    "load_data",   "store_data", "workspace"};
 
-Demand plan_demand(const Request *request, Side side) {
+Demand plan_demand(const Request *request, const hone_options *options, Side side) {
+    if (side > request_last_side(request))
+        return (Demand){0};
+    if (side != SIDE_SPECTRUM && (side == SIDE_INPUT ? options->load : options->store).raw)
+        return (Demand){.alignment = 1, .planes = 1};
     size_t size = (size_t)precision_bytes(request->precision);
     bool single = kind_is_real(request->kind, side) ? request->unaligned : request->planar;
     Lattice lattice = request_lattice(request, side);
@@ -12,7 +18,8 @@ Demand plan_demand(const Request *request, Side side) {
     return (Demand){.alignment = single ? size : 2 * size,
                     .start = start,
                     .end = start + element * (size_t)lattice_span(&lattice),
-                    .dense = lattice_size(&lattice) == lattice_span(&lattice)};
+                    .dense = lattice_size(&lattice) == lattice_span(&lattice),
+                    .planes = request_planes(request, side)};
 }
 
 typedef struct {
@@ -52,6 +59,24 @@ static bool is_same(Buffer a, Buffer b) {
     return a.memory == b.memory && a.offset == b.offset;
 }
 
+static Operand operand_of(const Plan *plan, Argument argument, Buffer buffer) {
+    if (argument == ARGUMENT_WORKSPACE)
+        return (Operand){.demand = {16, 0, plan->info.workspace_bytes, true, 1},
+                         .used = plan->info.workspace_bytes};
+    if (argument >= ARGUMENT_LOAD_DATA)
+        return (Operand){.demand.alignment = 1, .used = buffer.memory};
+    const Demand *demand = &plan->demands[argument / 2];
+    return (Operand){.demand = *demand, .used = (int)argument % 2 < demand->planes};
+}
+
+/* What is only read may lie anywhere, and in place the input is the output. */
+static bool must_be_apart(const Request *request, Argument a, Argument b) {
+    unsigned written =
+        1U << ARGUMENT_OUTPUT | 1U << ARGUMENT_OUTPUT_IMAG | 1U << ARGUMENT_WORKSPACE;
+    return (written & (1U << a | 1U << b)) &&
+           !(request->inplace && a < ARGUMENT_OUTPUT && b < ARGUMENT_SPECTRUM);
+}
+
 static bool check_buffers(const Plan *plan, const hone_buffers *buffers, Error *error) {
     const Request *request = &plan->request;
     bool inplace = request->inplace;
@@ -59,23 +84,14 @@ static bool check_buffers(const Plan *plan, const hone_buffers *buffers, Error *
         ((buffers->output.memory && !is_same(buffers->output, buffers->input)) ||
          (buffers->output_imag.memory && !is_same(buffers->output_imag, buffers->input_imag))))
         return FAIL(error, HONE_INVALID, "the plan is in place, but the output is another buffer");
-    const Buffer given[] = {
-        buffers->input, buffers->input_imag, inplace ? buffers->input : buffers->output,
-        inplace ? buffers->input_imag : buffers->output_imag, buffers->workspace};
+    Bindings given = executable_list(request, buffers);
     Operand operands[ARGUMENT_WORKSPACE + 1];
     for (Argument i = ARGUMENT_INPUT; i <= ARGUMENT_WORKSPACE; i++) {
-        Side side = i < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT;
-        operands[i] = (Operand){.demand = plan->demands[side],
-                                .used = (int)i % 2 < request_planes(request, side)};
-        if (i == ARGUMENT_WORKSPACE)
-            operands[i] = (Operand){.demand = {16, 0, plan->info.workspace_bytes, true},
-                                    .used = plan->info.workspace_bytes};
-        if (operands[i].used && !examine(plan, i, given[i], &operands[i], error))
+        operands[i] = operand_of(plan, i, given.at[i]);
+        if (operands[i].used && !examine(plan, i, given.at[i], &operands[i], error))
             return false;
-        /* The two planes of an input may be anything, and in place the input is the output. */
-        for (Argument j = ARGUMENT_INPUT; i >= ARGUMENT_OUTPUT && j < i; j++)
-            if (!(inplace && i < ARGUMENT_WORKSPACE && j < ARGUMENT_OUTPUT) &&
-                collide(&operands[i], &operands[j]))
+        for (Argument j = ARGUMENT_INPUT; j < i; j++)
+            if (must_be_apart(request, j, i) && collide(&operands[i], &operands[j]))
                 return FAIL(error, HONE_INVALID, "the %s and %s buffers overlap%s", names[j],
                             names[i], i == ARGUMENT_OUTPUT ? ", but the plan is out of place" : "");
     }

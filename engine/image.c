@@ -94,6 +94,13 @@ static Text key_of(const Subject *subject) {
                problem->shifted, limits->shared, limits->unit_shared);
     recipe_describe(&recipe, &key);
     text_append(&key, &scale, sizeof scale);
+    for (const hone_callback *callback = problem->callbacks; callback < problem->callbacks + 2;
+         callback++)
+        if (callback->source) {
+            text_print(&key, " %td %d %d %zu %s", callback - problem->callbacks, callback->raw,
+                       problem->request_rank, strlen(callback->source), callback->source);
+            text_append(&key, problem->coordinates, sizeof problem->coordinates);
+        }
     text_append(&key, &subject->lowered->parts[subject->part].pipeline, sizeof(Pipeline));
     text_append(&key, &subject->device->identity, sizeof(Identity));
     return key;

@@ -13,7 +13,9 @@ static bool load(Plan *plan, const Lowered *lowered, const Folders *folders, Err
     const char *cache = text_setting("HONEFFT_CACHE");
     bool ok = executable_load(executable, &plan->device, lowered,
                               (Stores){folders, cache, cache ? packed : NULL}, error);
-    if (ok && executable->compiled && decision->origin != HONE_ORIGIN_DEFAULT &&
+    /* The host cannot know what a callback should give. */
+    if (ok && executable->compiled && !problem_has_callbacks(&lowered->problem) &&
+        decision->origin != HONE_ORIGIN_DEFAULT &&
         strcmp(decision->compiler, plan->device.compiler) != 0) {
         ok = selftest_run(executable, lowered, &plan->request, error);
         if (ok)
@@ -59,12 +61,14 @@ static bool prepare(Plan *plan, const hone_options *options, const Folders *fold
                     Lowered *lowered, Error *error) {
     Problem problem = problem_normalise(&plan->request);
     Limits limits;
-    if (!decision_limits(&plan->device, options, &limits, error) ||
+    if (!problem_attach(&problem, &plan->request, options, error) ||
+        !decision_limits(&plan->device, options, &limits, error) ||
         !decision_check_size(&plan->device, &plan->request, error) ||
         !decision_make(&problem, &plan->device, &limits, folders, &plan->decision, lowered, error))
         return false;
     if (!load(plan, lowered, folders, error) &&
-        ((plan->decision.origin == HONE_ORIGIN_DEFAULT && !has_cluster(&lowered->recipe)) ||
+        (error->status == HONE_INVALID ||
+         (plan->decision.origin == HONE_ORIGIN_DEFAULT && !has_cluster(&lowered->recipe)) ||
          !fall_back(plan, lowered, error)))
         return false;
     text_extend(plan->decision.reason, sizeof plan->decision.reason, "; kernels compiled: %d",
@@ -91,8 +95,8 @@ bool plan_create(Plan **result, const Device *device, const Request *request,
         plan->device = *device;
         plan->queue = device->queue;
         plan->request = *request;
-        plan->demands[SIDE_INPUT] = plan_demand(request, SIDE_INPUT);
-        plan->demands[SIDE_OUTPUT] = plan_demand(request, SIDE_OUTPUT);
+        for (Side side = SIDE_INPUT; side < SIDES; side++)
+            plan->demands[side] = plan_demand(request, options, side);
         ok = prepare(plan, options, options->no_wisdom ? NULL : &folders, lowered, error);
     }
     folders_free(&folders);

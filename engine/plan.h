@@ -9,6 +9,7 @@ typedef struct {
     size_t alignment;
     size_t start, end; /* of its elements, in bytes */
     bool dense;        /* they fill that range */
+    int planes;        /* that must be given */
 } Demand;
 
 struct hone_plan {
@@ -16,7 +17,7 @@ struct hone_plan {
     bool owns_device;
     void *queue;
     Request request;
-    Demand demands[2]; /* by Side */
+    Demand demands[SIDES];
     Decision decision;
     Recipe recipe;
     hone_plan_info info;
@@ -33,4 +34,4 @@ void plan_destroy(Plan *plan);
 
 /* Checks the buffers and launches. (execute.c) */
 bool plan_execute(const Plan *plan, void *queue, const hone_buffers *buffers, Error *error);
-Demand plan_demand(const Request *request, Side side);
+Demand plan_demand(const Request *request, const hone_options *options, Side side);

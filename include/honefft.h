@@ -47,7 +47,9 @@ typedef enum hone_kind {
     HONE_DST2,
     HONE_DST3,
     HONE_DST4,
-    HONE_PER_AXIS /* a cosine or sine kind for each axis, in axis_kind */
+    HONE_PER_AXIS, /* a cosine or sine kind for each axis, in axis_kind */
+    HONE_CONV,     /* circular convolution: inverse(forward(x) times a spectrum) */
+    HONE_RCONV     /* the same for real data, with a half spectrum */
 } hone_kind;
 
 typedef enum hone_precision { HONE_F32, HONE_F64, HONE_F16 } hone_precision;
@@ -59,6 +61,9 @@ typedef struct hone_layout {
     int64_t stride[HONE_MAX_RANK];
     int64_t distance; /* between batch items */
     int64_t offset;   /* skipped at the start of the buffer */
+    /* Only so many along each axis exist: the input is padded with zeros, and the output cropped.
+     */
+    int64_t length[HONE_MAX_RANK];
 } hone_layout;
 
 /* Zero is the default of every field but rank and length. */
@@ -77,6 +82,11 @@ typedef struct hone_problem {
     bool planar;        /* complex data is two arrays: real parts and imaginary parts */
     bool unaligned;     /* real data need not be aligned as a complex number */
     bool destroy_input; /* the input may serve as workspace */
+    /* For a convolution. A stride or distance of 0 shares the spectrum along an axis that is not
+     * transformed, or among the batch. */
+    hone_layout spectrum;
+    bool spectra;   /* each batch item has its own, one after the other */
+    bool correlate; /* multiply by its conjugate */
 } hone_problem;
 
 /* Reads a problem such as "r2c:96x96x96:batch=4". */
@@ -89,6 +99,10 @@ HONE_API hone_status hone_problem_format(const hone_problem *problem, char text[
 /* Gives the bytes that each input and output buffer must hold (each plane, if planar). */
 HONE_API hone_status hone_problem_bytes(const hone_problem *problem, size_t *input, size_t *output,
                                         hone_error *error);
+
+/* The same for a convolution's spectrum; 0 for other kinds. */
+HONE_API hone_status hone_spectrum_bytes(const hone_problem *problem, size_t *spectrum,
+                                         hone_error *error);
 
 /* Queues and buffers */
 
@@ -110,11 +124,22 @@ typedef struct hone_buffers {
     hone_buffer input, output;           /* in place: leave output empty, or repeat input */
     hone_buffer input_imag, output_imag; /* the second plane of a planar complex side */
     hone_buffer workspace;               /* empty: the plan's own */
+    hone_buffer spectrum, spectrum_imag; /* of a convolution */
+    hone_buffer load_data, store_data;   /* what the callbacks see as `data`; may be empty */
 } hone_buffers;
 
 /* Plans */
 
 typedef struct hone_plan hone_plan;
+
+/* Statements that run on each element as it is loaded or stored. docs/callbacks.md has their
+ * variables. */
+typedef struct hone_callback {
+    const char *source; /* NULL: none */
+    bool raw;           /* they read the input, or write the output, themselves */
+} hone_callback;
+
+enum { HONE_MAX_CALLBACK = 1 << 16 }; /* characters */
 
 /* Zero is the default of every field. */
 typedef struct hone_options {
@@ -124,6 +149,7 @@ typedef struct hone_options {
     size_t max_workspace;  /* use at most this many bytes of workspace; 1 allows none */
     int max_shared;        /* plan as if a block had only this many bytes of shared memory */
     int max_threads;       /* plan as if a block had only this many threads */
+    hone_callback load, store;
 } hone_options;
 
 typedef enum hone_origin {
@@ -162,6 +188,12 @@ HONE_API hone_plan_info hone_plan_describe(const hone_plan *plan);
 
 /* Frees a plan whose executions have finished. NULL is allowed. */
 HONE_API void hone_plan_destroy(hone_plan *plan);
+
+/* Gives the length for `axis`, at or above the problem's, at which the problem runs fastest on the
+ * queue's device. The problem must have no strides or distances. `options` may be NULL. */
+HONE_API hone_status hone_fast_length(const hone_problem *problem, int axis, hone_queue queue,
+                                      const hone_options *options, int64_t *length,
+                                      hone_error *error);
 
 /* Wisdom in memory, so that one process can read it for many */
 

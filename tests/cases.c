@@ -27,7 +27,8 @@ static int64_t random_length(Random *random, int64_t most) {
 
 /* Nested in a random order, with random gaps. An input may overlap itself. */
 static void random_layout(Random *random, Request *request, Side side) {
-    hone_layout *layout = side == SIDE_INPUT ? &request->input : &request->output;
+    hone_layout *layout =
+        (hone_layout *[]){&request->input, &request->output, &request->spectrum}[side];
     int order[HONE_MAX_RANK + 1] = {0};
     bool shuffled = random_chance(random, 0.4);
     for (int i = 0; i <= request->rank; i++) {
@@ -61,11 +62,40 @@ static void random_shape(Random *random, Request *request, int64_t points) {
     request->axes = (1U << request->rank) - 1;
     if (random_chance(random, 0.25))
         request->axes = 1 + (unsigned)random_below(random, request->axes);
+    if (kind_is_halved(request->kind)) /* request_length needs this much */
+        request->axis_kind[request_halved_axis(request)] = request->kind;
+}
+
+/* A cosine or sine axis that is cut on both sides can keep only values that are nearly zero. */
+static void random_cuts(Random *random, Request *request) {
+    for (int axis = 0; axis < request->rank; axis++) {
+        int sides = request_transforms(request, axis)
+                        ? (int)random_below(random, request->kind == HONE_PER_AXIS ? 3 : 4)
+                        : 0;
+
+        for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+            if (sides >> side & 1)
+                (side == SIDE_INPUT ? &request->input : &request->output)->length[axis] =
+                    1 + random_below(random, request_length(request, side, axis));
+    }
+}
+
+static void random_spectrum(Random *random, Request *request) {
+    request->correlate = random_chance(random, 0.3);
+    request->spectra = random_chance(random, 0.3);
+    if (!random_chance(random, 0.3))
+        return;
+    random_layout(random, request, SIDE_SPECTRUM);
+    request->spectrum.distance *= random_below(random, 2);
+    request->spectrum.offset = random_below(random, 4);
+    for (int axis = 0; axis < request->rank; axis++)
+        request->spectrum.stride[axis] *=
+            request_transforms(request, axis) || random_chance(random, 0.5);
 }
 
 Request cases_random_request(Random *random, int64_t points, bool f64) {
-    static const hone_kind kinds[] = {HONE_C2C, HONE_C2C,      HONE_R2C,
-                                      HONE_C2R, HONE_PER_AXIS, HONE_PER_AXIS};
+    static const hone_kind kinds[] = {HONE_C2C,      HONE_C2C,      HONE_R2C,  HONE_C2R,
+                                      HONE_PER_AXIS, HONE_PER_AXIS, HONE_CONV, HONE_RCONV};
     Request complete;
     Request request;
     do {
@@ -81,6 +111,10 @@ Request cases_random_request(Random *random, int64_t points, bool f64) {
         request.planar = random_chance(random, 0.15);
         request.unaligned = random_chance(random, 0.1);
         request.destroy_input = random_chance(random, 0.2);
+        if (random_chance(random, 0.25))
+            random_cuts(random, &request);
+        if (kind_convolves(request.kind))
+            random_spectrum(random, &request);
         for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
             if (random_chance(random, 0.3))
                 random_layout(random, &request, side);

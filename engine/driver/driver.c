@@ -58,6 +58,15 @@ bool device_adopt(Device *device, hone_queue queue, Error *error) {
     return FAIL(error, HONE_INVALID, "the queue's backend must be HONE_CUDA or HONE_OPENCL");
 }
 
+bool device_build(const Device *device, Ir *ir, const Launch *launch, void **function,
+                  Error *error) {
+    Text binary = {0};
+    bool ok = ir_finish(ir, error) && device->driver->compile(device, ir, &binary, error) &&
+              device->driver->load(device, &binary, launch, function, error);
+    text_free(&binary);
+    return ok;
+}
+
 bool device_allocate(const Device *device, size_t bytes, void **memory, Error *error) {
     *memory = NULL;
     if (bytes > (size_t)device->max_allocation)

@@ -87,6 +87,10 @@ bool device_find(Device *device, const Driver *const *drivers, const char *id, E
 
 bool device_adopt(Device *device, hone_queue queue, Error *error);
 
+/* Finishes, compiles and loads a kernel that has no tables. */
+bool device_build(const Device *device, Ir *ir, const Launch *launch, void **function,
+                  Error *error);
+
 /* Allocates, with an error that names the sizes if the device is too small. */
 bool device_allocate(const Device *device, size_t bytes, void **memory, Error *error);
 

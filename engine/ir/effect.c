@@ -53,17 +53,17 @@ static bool completes_pair(const IrNode *earlier, const IrNode *store) {
            (earlier->number ^ store->number) == 1;
 }
 
-/* Takes back a recent store of the other value of the aligned pair. It may pass the stores between,
- * because no place is written twice without a barrier. */
+/* Takes back a recent store of the other value of the aligned pair. It may pass the stores and
+ * calls between, because no place is written twice without a barrier. */
 static void join_earlier_store(Ir *ir, IrNode *store) {
     enum { LOOK_BACK = 4 };
     Values *effects = &ir->effects;
     for (size_t back = 1; back <= LOOK_BACK && back <= effects->count; back++) {
         Value *effect = &effects->items[effects->count - back];
         const IrNode *earlier = ir_node(ir, *effect);
-        if (earlier->op != IR_STORE)
+        if (earlier->op != IR_STORE && earlier->op != IR_CALL)
             return;
-        if (!completes_pair(earlier, store))
+        if (earlier->op == IR_CALL || !completes_pair(earlier, store))
             continue;
         bool first = earlier->number < store->number;
         store->c = first ? store->b : earlier->b;
@@ -90,6 +90,25 @@ void ir_send(Ir *ir, Value block, int buffer, Value index, Value value, Value co
 
 void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition) {
     ir_send(ir, 0, buffer, index, value, condition);
+}
+
+void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value condition,
+             Value results[2]) {
+    const IrCallback *callback = &ir->callbacks[kind];
+    IrNode node = {.op = IR_CALL, .number = kind, .type = ir->real_type, .lanes = 3};
+    for (int i = 0; i < IR_CALL_AXES + callback->axes; i++)
+        node.a = ir_intern(ir, (IrNode){.op = IR_LIST, .a = node.a, .b = arguments[i]});
+    node.d = ir_is(ir, condition, 1) ? 0 : condition;
+    Value call = ir_intern(ir, node);
+    for (int lane = 0; lane < 2; lane++)
+        results[lane] =
+            ir_intern(ir, (IrNode){.op = IR_LANE, .a = call, .number = lane, .type = node.type});
+    if (kind == IR_LOAD_CALLBACK)
+        return;
+    append(ir, call);
+    ir->buffers[callback->data].written = true;
+    if (callback->raw >= 0)
+        ir->buffers[callback->raw].written = true;
 }
 
 void ir_pin(Ir *ir, Value value) {

@@ -36,7 +36,10 @@ typedef enum {
     /* Either. */
     IR_CHOOSE, /* a ? b : c */
     IR_LOOKUP, /* reads a constant buffer at a + number and the next place, as `lanes` says */
-    IR_LANE,   /* value `number` of the lookup or load a */
+    IR_LANE,   /* value `number` of the lookup, load or call a */
+    IR_LIST,   /* the list a, followed by b */
+    IR_CALL,   /* callback `number` on the list a, if there is no d or it holds; a store callback is
+                  an effect */
     /* Effects. */
     IR_LOAD,   /* as IR_LOOKUP, from a buffer that may change */
     IR_TICKET, /* adds 1 to the counter at a + number, and gives the whole block what it was */
@@ -92,7 +95,17 @@ typedef struct {
     size_t count, capacity;
 } Values;
 
-enum { IR_MAX_BUFFERS = 10 };
+enum { IR_MAX_BUFFERS = 13 };
+
+/* The user's statements, as a function of these arguments that returns re and im. */
+typedef enum { IR_LOAD_CALLBACK, IR_STORE_CALLBACK } IrCallbackKind;
+enum { IR_CALL_RE, IR_CALL_IM, IR_CALL_INDEX, IR_CALL_OFFSET, IR_CALL_BATCH, IR_CALL_AXES };
+
+typedef struct {
+    const char *source; /* NULL if the kernel has no such call */
+    int axes;
+    int data, raw; /* the buffers that it sees; `raw` may be -1 */
+} IrCallback;
 
 typedef struct {
     IrType real_type; /* of all arithmetic */
@@ -104,6 +117,7 @@ typedef struct {
     int64_t shared_count;             /* values in the shared buffer */
     IrBuffer buffers[IR_MAX_BUFFERS]; /* all but the shared one are the kernel's arguments */
     int buffer_count;
+    IrCallback callbacks[2]; /* by IrCallbackKind */
     int barriers, exchanges; /* so far */
     bool waits;              /* for other blocks or launches, which change its buffers */
     struct {
@@ -169,6 +183,8 @@ Value ir_load(Ir *ir, int buffer, Value index);
 /* Loads from a constant integer buffer whose values lie in [0, count). */
 Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count);
 void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition);
+void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value condition,
+             Value results[2]);
 void ir_pin(Ir *ir, Value value);
 void ir_barrier(Ir *ir);
 /* Between blocks. A whole block must reach these, and the buffer holds 32-bit counters. */

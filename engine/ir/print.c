@@ -54,7 +54,7 @@ static Piece real_literal(const IrNode *node) {
 
 static bool is_inline(const IrNode *node) {
     return node->op == IR_INTEGER || node->op == IR_REAL || node->op == IR_LANE ||
-           node->op == IR_NEGATE || node->op == IR_COUNTER;
+           node->op == IR_NEGATE || node->op == IR_COUNTER || node->op == IR_LIST;
 }
 
 static Piece operand(const Printer *printer, Value value) {
@@ -152,6 +152,54 @@ static Piece expression(const Printer *printer, const IrNode *node) {
     }
 }
 
+static const char *const callback_names[] = {"load", "store"};
+
+static void print_list(const Printer *printer, Value list) {
+    const IrNode *node = ir_node(printer->ir, list);
+    if (node->a)
+        print_list(printer, node->a);
+    text_print(printer->text, "%s, ", operand(printer, node->b).text);
+}
+
+static void print_call(const Printer *printer, Value value) {
+    const IrNode *node = ir_node(printer->ir, value);
+    const IrCallback *callback = &printer->ir->callbacks[node->number];
+    const char *type = printer->dialect->types[node->type];
+    text_print(printer->text, "%s2 v%d = ", type, value);
+    if (node->d)
+        text_print(printer->text, "!%s ? %s : ", operand(printer, node->d).text,
+                   fill(printer->dialect->pair, type, "0", "0").text);
+    text_print(printer->text, "hone_%s(", callback_names[node->number]);
+    print_list(printer, node->a);
+    text_print(printer->text, callback->raw < 0 ? "p%d);\n" : "p%d, p%d);\n", callback->data,
+               callback->raw);
+}
+
+/* The compiler's messages name the callback, and count its lines. */
+static void print_callback(const Printer *printer, IrCallbackKind kind) {
+    const Dialect *dialect = printer->dialect;
+    const IrCallback *callback = &printer->ir->callbacks[kind];
+    const char *type = dialect->types[printer->ir->real_type];
+    const char *constant = kind == IR_LOAD_CALLBACK ? "const " : "";
+    Text *text = printer->text;
+    if (kind == IR_LOAD_CALLBACK || !printer->ir->callbacks[IR_LOAD_CALLBACK].source)
+        text_print(text, "#define GLOBAL %s\ntypedef %s real;\n", dialect->spaces[IR_GLOBAL], type);
+    text_print(
+        text,
+        "%s %s2 hone_%s(real re, real im, const long index, const long offset, const long batch, ",
+        dialect->function, type, callback_names[kind]);
+    for (int axis = 0; axis < callback->axes; axis++)
+        text_print(text, "const long i%d, ", axis);
+    text_print(text, "GLOBAL %sreal *data", constant);
+    if (callback->raw >= 0)
+        text_print(text, ", GLOBAL %svoid *%s", constant,
+                   kind == IR_LOAD_CALLBACK ? "input" : "output");
+    text_print(text,
+               ") {\n  do {\n#line 1 \"%s callback\"\n%s\n\n  } while (0);\n  return %s;\n}\n#line "
+               "1 \"kernel\"\n",
+               callback_names[kind], callback->source, fill(dialect->pair, type, "re", "im").text);
+}
+
 static void print_statement(Printer *printer, Value value) {
     const IrNode *node = ir_node(printer->ir, value);
     Text *text = printer->text;
@@ -168,6 +216,7 @@ static void print_statement(Printer *printer, Value value) {
             text_print(text, "if (%s) ", operand(printer, node->d).text);
         text_print(text, "%s;\n", store_statement(printer, node).text);
         break;
+    case IR_CALL: print_call(printer, value); break;
     case IR_BARRIER: text_print(text, "%s;\n", printer->dialect->barrier); break;
     case IR_SIGNAL: text_print(text, "signal_count(%s);\n", pointer(printer, node, 0).text); break;
     case IR_AWAIT:
@@ -233,6 +282,9 @@ static void print_head(const Printer *printer) {
         text_print(printer->text, "%s", dialect->prefetching_prelude);
     if (ir->cluster)
         text_print(printer->text, "%s", dialect->cluster_prelude);
+    for (IrCallbackKind kind = IR_LOAD_CALLBACK; kind <= IR_STORE_CALLBACK; kind++)
+        if (ir->callbacks[kind].source)
+            print_callback(printer, kind);
     Piece header = fill(ir->resident ? dialect->resident_header : dialect->header,
                         piece("%d", ir->threads).text, piece("%d", ir->resident).text, "");
     text_print(printer->text, "%s\n" KERNEL_NAME "(", header.text);

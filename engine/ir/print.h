@@ -13,6 +13,7 @@ typedef struct {
     const char *prelude;
     const char *preludes[IR_DOUBLE + 1];  /* printed if the type occurs */
     const char *header, *resident_header; /* threads, resident blocks */
+    const char *function;                 /* qualifiers of a callback */
     const char *parameter;                /* qualified type, name, `restricted` or nothing */
     const char *restricted;
     const char *parameter_setup;                         /* qualified type, name */

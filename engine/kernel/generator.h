@@ -42,6 +42,9 @@ Complex signal_operand(Generator *generator, const Step *step, const Point *poin
 void signal_result(Generator *generator, const Step *step, const Point *point, Value index,
                    Value condition, Complex value);
 
+/* The weighted sum of a step's digits. (signal.c) */
+Value signal_sum(Ir *ir, const Step *step, const Dims *digits, const Point *point);
+
 /* Each step is one of these. */
 typedef Complex Pull(Generator *generator, const Step *step, const Point *point);
 typedef void Push(Generator *generator, const Step *step, const Point *point, Complex value);
@@ -50,6 +53,9 @@ typedef void Push(Generator *generator, const Step *step, const Point *point, Co
 Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict,
     real_reflect, real_spread;
 Push real_unpair, real_fold, real_drop, real_squeeze;
+
+/* Whichever of k and n - k is at most n / 2. `lower` says if that is k. */
+Value real_folded(Ir *ir, Value k, int64_t n, Value *lower);
 
 /* trigonometric.c */
 Pull trigonometric_in;
@@ -60,6 +66,14 @@ Pull convolution_chirp_in, convolution_rader_in;
 Push convolution_chirp_out, convolution_rader_out;
 Complex convolution_multiply(Generator *generator, const Step *step, const Point *point,
                              Complex value);
+
+/* The user's spectrum. (product.c) */
+Pull product_pull;
+Complex product_multiply(Generator *generator, const Point *point, Complex value);
+
+/* Runs a side's callback, if `condition`. (callback.c) */
+Complex callback_run(Generator *generator, Side side, const Point *point, Complex value,
+                     Value condition);
 
 /* Memory: layouts, planes and storage types. (port.c) */
 int port_buffer(Generator *generator, Argument argument);

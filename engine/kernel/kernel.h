@@ -5,12 +5,16 @@
 #include "engine/kernel/table.h"
 #include "engine/plan/lower.h"
 
-/* What a kernel's argument is bound to. */
+/* What a kernel's argument is bound to. Each Side has two planes. */
 typedef enum {
     ARGUMENT_INPUT,
     ARGUMENT_INPUT_IMAG,
     ARGUMENT_OUTPUT,
     ARGUMENT_OUTPUT_IMAG,
+    ARGUMENT_SPECTRUM,
+    ARGUMENT_SPECTRUM_IMAG,
+    ARGUMENT_LOAD_DATA,
+    ARGUMENT_STORE_DATA,
     ARGUMENT_WORKSPACE,
     ARGUMENT_REAL_TABLES,
     ARGUMENT_INTEGER_TABLES,

@@ -63,9 +63,12 @@ static void transform(Generator *generator, Point *point, Complex *values) {
     for (const Step *step = &steps[pass->core]; step < &steps[pass->push]; step++) {
         if (step->kind == STEP_BUTTERFLY)
             butterfly(generator->ir, values, pass->radix, step->sign);
-        for (int k = 0; step->kind == STEP_SPECTRUM && k < pass->radix; k++) {
+        for (int k = 0;
+             (step->kind == STEP_SPECTRUM || step->kind == STEP_PRODUCT) && k < pass->radix; k++) {
             set_digit(generator, point, k);
-            values[k] = convolution_multiply(generator, step, point, values[k]);
+            values[k] = step->kind == STEP_PRODUCT
+                            ? product_multiply(generator, point, values[k])
+                            : convolution_multiply(generator, step, point, values[k]);
         }
     }
 }

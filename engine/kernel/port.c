@@ -23,14 +23,14 @@ static int add_buffer(Generator *generator, Argument argument) {
     if (argument == ARGUMENTS)
         return ir_add_buffer(ir, IR_SHARED, ir->real_type, true);
     generator->kernel->arguments[generator->kernel->argument_count++] = argument;
-    if (argument == ARGUMENT_WORKSPACE)
+    if (argument >= ARGUMENT_LOAD_DATA && argument <= ARGUMENT_WORKSPACE)
         return ir_add_buffer(ir, IR_GLOBAL, ir->real_type, true);
     if (argument == ARGUMENT_COUNTERS)
         return ir_add_buffer(ir, IR_GLOBAL, IR_INT32, false);
     if (argument > ARGUMENT_WORKSPACE)
         return ir_add_buffer(ir, IR_CONSTANT,
                              argument == ARGUMENT_REAL_TABLES ? ir->real_type : IR_INT32, true);
-    bool paired = is_paired(problem, argument < ARGUMENT_OUTPUT ? SIDE_INPUT : SIDE_OUTPUT);
+    bool paired = is_paired(problem, (Side)(argument / 2));
     return ir_add_buffer(ir, IR_GLOBAL, kernel_storage_type(problem->precision), paired);
 }
 
@@ -52,14 +52,14 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
     Value start =
         ir_affine(generator->ir, generator->slot,
                   layout->place == PLACE_WORKSPACE ? generator->pipeline->slot_numbers : 0, 0);
-    if (layout->place == PLACE_INPUT || layout->place == PLACE_OUTPUT) {
-        Side side = layout->place == PLACE_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
+    if (layout->place < PLACE_WORKSPACE) {
+        Side side = (Side)layout->place;
         start = ir_affine(generator->ir, generator->piece, problem_advance(problem, side), 0);
         /* Arguments never alias, so in place there is only the output. */
-        bool input = side == SIDE_INPUT && (!problem->inplace || problem->shifted);
-        argument = input ? ARGUMENT_INPUT : ARGUMENT_OUTPUT;
+        bool aliased = side == SIDE_INPUT && problem->inplace && !problem->shifted;
+        argument = aliased ? ARGUMENT_OUTPUT : (Argument)(2 * side);
         if (part && is_planar(problem, side)) {
-            argument = input ? ARGUMENT_INPUT_IMAG : ARGUMENT_OUTPUT_IMAG;
+            argument++;
             part = 0;
         }
     }
@@ -80,13 +80,24 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
     return address;
 }
 
-Complex port_load(Generator *generator, const Layout *layout, const Point *point) {
+static Complex load_stored(Generator *generator, const Layout *layout, const Point *point) {
     Address address = locate(generator, layout, point, 0);
     Value re = ir_load(generator->ir, address.buffer, address.index);
     if (layout->real)
         return complex_from_real(generator->ir, re);
     address = locate(generator, layout, point, 1);
     return (Complex){re, ir_load(generator->ir, address.buffer, address.index)};
+}
+
+Complex port_load(Generator *generator, const Layout *layout, const Point *point) {
+    const Program *program = generator->program;
+    hone_callback callback =
+        layout == program->tensors ? program->problem.callbacks[SIDE_INPUT] : (hone_callback){0};
+    Complex value =
+        callback.raw ? complex_zero(generator->ir) : load_stored(generator, layout, point);
+    return callback.source
+               ? callback_run(generator, SIDE_INPUT, point, value, ir_integer(generator->ir, 1))
+               : value;
 }
 
 /* Gives a point the line that it has in the next phase, and returns the block that has that line.
@@ -123,7 +134,15 @@ void port_store(Generator *generator, const Layout *layout, const Point *point, 
     Value condition = point->exists;
     if (layout->place != PLACE_SHARED)
         condition = ir_both(generator->ir, condition, point->line_exists);
-    for (int part = 0; part < (layout->real ? 1 : 2); part++) {
+    const Program *program = generator->program;
+    hone_callback callback = layout == &program->tensors[program->upload_count]
+                                 ? program->problem.callbacks[SIDE_OUTPUT]
+                                 : (hone_callback){0};
+    if (callback.source)
+        value = callback_run(generator, SIDE_OUTPUT, point,
+                             layout->real ? complex_from_real(generator->ir, value.re) : value,
+                             condition);
+    for (int part = 0; !callback.raw && part < (layout->real ? 1 : 2); part++) {
         Address address = locate(generator, layout, &place, part);
         ir_send(generator->ir, block, address.buffer, address.index, part ? value.im : value.re,
                 condition);

@@ -89,8 +89,7 @@ Complex real_separate(Generator *generator, const Step *step, const Point *point
     return complex_choose(ir, point->at[step->gives.item[1]], second, first);
 }
 
-/* Whichever of k and n - k is at most n / 2. */
-static Value folded(Ir *ir, Value k, int64_t n, Value *lower) {
+Value real_folded(Ir *ir, Value k, int64_t n, Value *lower) {
     *lower = ir_below(ir, k, n / 2 + 1);
     return ir_choose_index(ir, *lower, k, ir_affine(ir, k, -1, n), n / 2 + 1);
 }
@@ -103,7 +102,7 @@ Complex real_hermitian(Generator *generator, const Step *step, const Point *poin
     Ir *ir = generator->ir;
     int64_t n = result_size(generator, step);
     Value lower = 0;
-    Value k = folded(ir, point->at[step->gives.item[0]], n, &lower);
+    Value k = real_folded(ir, point->at[step->gives.item[0]], n, &lower);
     Complex value = signal_operand(generator, step, point, k);
     return conjugate_unless(ir, lower, real_unless(ir, ir_between(ir, k, 1, (n - 1) / 2), value));
 }
@@ -114,7 +113,7 @@ void real_fold(Generator *generator, const Step *step, const Point *point, Compl
     Ir *ir = generator->ir;
     Value whole = point->at[step->takes.item[0]];
     Value lower = 0;
-    Value k = folded(ir, whole, operand_size(generator, step), &lower);
+    Value k = real_folded(ir, whole, operand_size(generator, step), &lower);
     Value unique = ir_between(ir, ir_remainder(ir, whole, step->n), 1, (step->n - 1) / 2);
     if (ir_is(ir, unique, 0)) {
         signal_result(generator, step, point, k, lower, value);
@@ -168,7 +167,8 @@ Complex real_reflect(Generator *generator, const Step *step, const Point *point)
     Ir *ir = generator->ir;
     Dim k1 = step->reads.item[0];
     Value lower = 0;
-    Value j2 = folded(ir, point->at[step->gives.item[0]], result_size(generator, step), &lower);
+    Value j2 =
+        real_folded(ir, point->at[step->gives.item[0]], result_size(generator, step), &lower);
     Complex value = signal_operand(generator, step, point, j2);
     Complex w =
         twiddle_root(generator, step->n, 1, (Term){point->at[k1], generator->size[k1], 1}, 0);

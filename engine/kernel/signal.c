@@ -1,7 +1,7 @@
 /* Composes a pass's steps, and holds those that only rename indices. */
 #include "engine/kernel/generator.h"
 
-static Value weighted_sum(Ir *ir, const Step *step, const Dims *digits, const Point *point) {
+Value signal_sum(Ir *ir, const Step *step, const Dims *digits, const Point *point) {
     Value sum = ir_integer(ir, 0);
     for (int i = 0; i < digits->count; i++)
         sum = ir_accumulate(ir, sum, point->at[digits->item[i]], step->weight[i]);
@@ -9,18 +9,38 @@ static Value weighted_sum(Ir *ir, const Step *step, const Dims *digits, const Po
 }
 
 static Complex pull_split(Generator *generator, const Step *step, const Point *point) {
-    Value index = weighted_sum(generator->ir, step, &step->gives, point);
+    Value index = signal_sum(generator->ir, step, &step->gives, point);
     return signal_operand(generator, step, point, index);
 }
 
 /* Also zips, where an odd line out has no partner to deliver. */
 static void push_merge(Generator *generator, const Step *step, const Point *point, Complex value) {
     Ir *ir = generator->ir;
-    Value index = weighted_sum(ir, step, &step->takes, point);
+    Value index = signal_sum(ir, step, &step->takes, point);
     Value inside = step->kind == STEP_ZIP
                        ? ir_below(ir, index, generator->size[step->gives.item[0]])
                        : ir_integer(ir, 1);
     signal_result(generator, step, point, index, inside, value);
+}
+
+/* Where the index is known to lie beyond the data, the zero is structural, and the butterfly sheds
+ * the work on it. */
+static Complex pull_pad(Generator *generator, const Step *step, const Point *point) {
+    Ir *ir = generator->ir;
+    int64_t n = generator->size[step->takes.item[0]];
+    Value j = point->at[step->gives.item[0]];
+    Value inside = ir_below(ir, j, n);
+    Complex zero = complex_zero(ir);
+    if (ir_is(ir, inside, 0))
+        return zero;
+    return complex_choose(ir, inside,
+                          signal_operand(generator, step, point, ir_at_most(ir, j, n - 1)), zero);
+}
+
+static void push_crop(Generator *generator, const Step *step, const Point *point, Complex value) {
+    Value k = point->at[step->takes.item[0]];
+    signal_result(generator, step, point, k,
+                  ir_below(generator->ir, k, generator->size[step->gives.item[0]]), value);
 }
 
 static Complex pull_twiddle(Generator *generator, const Step *step, const Point *point) {
@@ -37,6 +57,8 @@ static const struct {
     Push *push;
 } actions[] = {
     [STEP_TWIDDLE] = {pull_twiddle, push_twiddle},
+    [STEP_PRODUCT] = {.pull = product_pull},
+    [STEP_PAD] = {.pull = pull_pad},
     [STEP_SPLIT] = {.pull = pull_split},
     [STEP_CHIRP_IN] = {.pull = convolution_chirp_in},
     [STEP_RADER_IN] = {.pull = convolution_rader_in},
@@ -49,6 +71,7 @@ static const struct {
     [STEP_REFLECT] = {.pull = real_reflect},
     [STEP_SPREAD] = {.pull = real_spread},
     [STEP_TRIG_IN] = {.pull = trigonometric_in},
+    [STEP_CROP] = {.push = push_crop},
     [STEP_MERGE] = {.push = push_merge},
     [STEP_CHIRP_OUT] = {.push = convolution_chirp_out},
     [STEP_RADER_OUT] = {.push = convolution_rader_out},

@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 Core axis_core(const Axis *axis) {
     int64_t n = axis->length;
@@ -38,6 +39,13 @@ bool axis_untangles(const Axis *axis, const AxisRecipe *recipe) {
 int axis_head_stages(const AxisRecipe *recipe) {
     int stages = 0;
     for (int i = 0; i < recipe->count - recipe->tail; i++)
+        stages += factor_stages(&recipe->factors[i]);
+    return stages;
+}
+
+int axis_stages(const Axis *axis, const AxisRecipe *recipe) {
+    int stages = axis_untangles(axis, recipe);
+    for (int i = 0; i < recipe->count; i++)
         stages += factor_stages(&recipe->factors[i]);
     return stages;
 }
@@ -129,7 +137,9 @@ static void add_forward_head(Builder *builder, const Head *head) {
     int64_t n = steps->size[head->reals];
     if (head->algorithm == REAL_CALLBACK) {
         chain_add(builder, &head->chain, head->reals, head->reals);
-        builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = 1}, head->reals, head->half);
+        if (!head->chain.open)
+            builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = 1}, head->reals,
+                        head->half);
         return;
     }
     steps->scale /= 2;
@@ -166,7 +176,8 @@ static void add_backward_head(Builder *builder, const Head *head) {
         builder_map(builder, ROLE_PUSH, unpair, packed, head->reals);
         return;
     }
-    builder_map(builder, ROLE_PULL, (Step){.kind = STEP_HERMITIAN}, head->half, head->reals);
+    if (!head->chain.open)
+        builder_map(builder, ROLE_PULL, (Step){.kind = STEP_HERMITIAN}, head->half, head->reals);
     if (head->algorithm == REAL_CALLBACK) {
         chain_add(builder, &head->chain, head->reals, head->reals);
         builder_add(builder, ROLE_PUSH, (Step){.kind = STEP_REAL, .yields = YIELDS_REAL});
@@ -204,14 +215,17 @@ static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int
     int64_t n = steps->size[whole.reals];
     int64_t n2 = product_of(tail.factors, tail.count);
     tail.before = n / n2;
-    Dim columns = head.partner = steps_dim(steps, n2);
+    const Dims *kept = backward && tail.open ? &tail.open->dims : NULL;
+    head.chain.open = NULL;
+    Dim columns = head.partner = kept && tail.count == 1 ? kept->item[1] : steps_dim(steps, n2);
     Dim spectrum = steps_dim(steps, n);
     head.reals = steps_dim(steps, tail.before);
-    head.half = tail.lead = steps_dim(steps, tail.before / 2 + 1);
+    head.half = tail.lead = kept ? kept->item[0] : steps_dim(steps, tail.before / 2 + 1);
     Dims one = DIMS(whole.reals);
     Dims two = DIMS(head.reals, columns);
     if (backward) {
-        builder_map(builder, ROLE_PULL, (Step){.kind = STEP_HERMITIAN}, whole.half, spectrum);
+        if (!tail.open)
+            builder_map(builder, ROLE_PULL, (Step){.kind = STEP_HERMITIAN}, whole.half, spectrum);
         chain_add(builder, &tail, columns, spectrum);
         add_squeeze(builder, &head);
         add_backward_head(builder, &head);
@@ -231,8 +245,9 @@ static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int
     if (symmetry)
         builder_map(builder, ROLE_PULL, reflect, head.partner, columns);
     chain_add(builder, &tail, columns, spectrum);
-    builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = tail.before}, spectrum,
-                whole.half);
+    if (!tail.open)
+        builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = tail.before}, spectrum,
+                    whole.half);
 }
 
 static void add_trigonometric(Builder *builder, const Axis *axis, const AxisRecipe *recipe,
@@ -264,32 +279,119 @@ static bool is_cut_at_tail(const Problem *problem, int axis, const Recipe *recip
     const Axis *shape = &problem->axes[axis];
     int stages[MAX_UPLOADS] = {0};
     int head = axis_head_stages(&recipe->axes[axis]) + axis_untangles(shape, &recipe->axes[axis]);
-    return axis_uploads(recipe, axis, stages) == 2 && stages[axis_core(shape).backward] == head;
+    return !kind_convolves(problem->kind) && axis_uploads(recipe, axis, stages) == 2 &&
+           stages[axis_core(shape).backward] == head;
 }
 
-int axis_add(Steps *steps, const Problem *problem, int axis, const Recipe *whole,
-             Dim dims[2][HONE_MAX_RANK]) {
+/* Whether an axis's first stage comes before another's. */
+static bool precedes(const Recipe *recipe, int axis, int other) {
+    for (const UploadRecipe *upload = recipe->uploads;
+         upload < recipe->uploads + recipe->upload_count; upload++)
+        for (int i = 0; i < upload->stage_count; i++)
+            if (upload->stages[i] == axis || upload->stages[i] == other)
+                return upload->stages[i] == axis;
+    return false;
+}
+
+/* Whether an axis advances in the phase in which a convolution reaches its spectrum. */
+static bool is_at_turn(const Problem *problem, int axis, const Recipe *recipe) {
+    int left = 0;
+    for (int i = 0; i < problem->rank; i++)
+        left += axis_stages(&problem->axes[i], &recipe->axes[i]);
+    bool advances = false;
+    for (const UploadRecipe *upload = recipe->uploads;
+         upload < recipe->uploads + recipe->upload_count; upload++)
+        for (int i = 0; left && i < upload->stage_count; i++) {
+            advances =
+                upload->stages[i] == axis || (advances && i && upload->stages[i] != STAGE_EXCHANGE);
+            left -= upload->stages[i] != STAGE_EXCHANGE;
+        }
+    return advances;
+}
+
+/* There and back. An axis that advances at the turn leaves its frequencies in digits, so that the
+ * two innermost butterflies are one pass; a real one then has both halves of its spectrum, in part.
+ * The others are in order, as the spectrum is. */
+static void add_round_trip(Program *program, Builder *builder, const Recipe *whole, Head head,
+                           Dim returning_partner) {
+    const Problem *problem = &program->problem;
+    const AxisRecipe *recipe = &whole->axes[builder->axis];
+    bool real = recipe->real != REAL_NONE;
+    bool open = real ? problem->rank == 1 && (recipe->tail || recipe->real == REAL_CALLBACK)
+                     : is_at_turn(problem, builder->axis, whole);
+    Digits digits = {.dims = DIMS(real ? head.half : head.reals), .in_k = {1}};
+    head.chain.open = open ? &digits : NULL;
+    for (int turn = 0; turn < 2; turn++) {
+        if (turn) {
+            *builder = (Builder){
+                .steps = builder->steps, .axis = builder->axis, .returning = true, .plain = !real};
+            head.chain.transposed = true;
+            head.chain.sign = 1;
+            head.partner = returning_partner;
+        }
+        if (real)
+            add_real(builder, recipe, head, 0);
+        else
+            chain_add(builder, &head.chain, head.reals, head.reals);
+    }
+    Step *frequency = &program->frequencies[builder->axis];
+    *frequency = (Step){.kind = STEP_MERGE,
+                        .role = ROLE_PUSH,
+                        .takes = digits.dims,
+                        .gives = DIMS(program->spectrum.dims.item[builder->axis])};
+    frequency->n = real && open ? problem->axes[builder->axis].length : 0;
+    memcpy(frequency->weight, digits.in_k, sizeof digits.in_k);
+}
+
+/* The dims on which an axis's transform begins and ends, where padding or cropping parts them from
+ * the sides'. */
+static void find_ends(Steps *steps, const Axis *axis, Dim input, Dim output, Dim ends[2]) {
+    bool alike = axis->kind != HONE_R2C && axis->kind != HONE_C2R;
+    ends[SIDE_INPUT] = input;
+    ends[SIDE_OUTPUT] = output;
+    if (axis->kept[SIDE_INPUT])
+        ends[SIDE_INPUT] =
+            alike && !axis->kept[SIDE_OUTPUT]
+                ? output
+                : steps_dim(steps, kind_length(axis->kind, SIDE_INPUT, axis->length));
+    if (axis->kept[SIDE_OUTPUT])
+        ends[SIDE_OUTPUT] =
+            alike ? ends[SIDE_INPUT]
+                  : steps_dim(steps, kind_length(axis->kind, SIDE_OUTPUT, axis->length));
+}
+
+void axis_add(Program *program, int axis, const Recipe *whole, Dim dims[SIDES][HONE_MAX_RANK]) {
+    const Problem *problem = &program->problem;
     const AxisRecipe *recipe = &whole->axes[axis];
     const Axis *shape = &problem->axes[axis];
     bool backward = axis_core(shape).backward;
-    Builder builder = {.steps = steps, .axis = axis, .plain = shape->kind == HONE_C2C};
-    int partner = axis_partner(problem, axis);
+    Builder builder = {.steps = &program->steps, .axis = axis, .plain = shape->kind == HONE_C2C};
+    int partner = (int)integer_max(axis_partner(problem, axis), 0);
+    Dim ends[2];
+    find_ends(builder.steps, shape, dims[SIDE_INPUT][axis], dims[SIDE_OUTPUT][axis], ends);
     Head head = {
         .chain = {.factors = recipe->factors,
                   .count = recipe->count,
                   .sign = backward || problem->inverse || problem->kind == HONE_C2R ? 1 : -1,
                   .transposed = backward},
         .algorithm = (RealAlgorithm)recipe->real,
-        .reals = dims[backward][axis],
-        .half = dims[!backward][axis],
-        .partner = partner < 0 ? DIM_LINE : dims[SIDE_INPUT][partner],
+        .reals = ends[backward],
+        .half = shape->kind == HONE_RCONV ? dims[SIDE_SPECTRUM][axis] : ends[!backward],
+        .partner = dims[precedes(whole, partner, axis) ? SIDE_OUTPUT : SIDE_INPUT][partner],
         .squeezed = is_cut_at_tail(problem, axis, whole),
     };
-    if (shape->kind == HONE_C2C)
+    if (shape->kept[SIDE_INPUT])
+        builder_map(&builder, ROLE_PULL, (Step){.kind = STEP_PAD}, dims[SIDE_INPUT][axis],
+                    ends[SIDE_INPUT]);
+    if (kind_convolves(problem->kind))
+        add_round_trip(program, &builder, whole, head, dims[SIDE_OUTPUT][partner]);
+    else if (shape->kind == HONE_C2C)
         chain_add(&builder, &head.chain, head.reals, head.reals);
     else if (kind_is_trigonometric(shape->kind))
         add_trigonometric(&builder, shape, recipe, head, head.reals);
     else
         add_real(&builder, recipe, head, 0);
-    return builder.stage + 1;
+    if (shape->kept[SIDE_OUTPUT])
+        builder_map(&builder, ROLE_PUSH, (Step){.kind = STEP_CROP}, ends[SIDE_OUTPUT],
+                    dims[SIDE_OUTPUT][axis]);
 }

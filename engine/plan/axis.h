@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/plan/chain.h"
-#include "engine/plan/problem.h"
+#include "engine/plan/program.h"
 
 /* What is left of an axis's transform without its cosine or sine steps. */
 typedef struct {
@@ -22,6 +22,9 @@ bool axis_untangles(const Axis *axis, const AxisRecipe *recipe);
 /* The stages of the factors before the tail. */
 int axis_head_stages(const AxisRecipe *recipe);
 
+/* All stages of a complex or real axis; of a convolution, those on the way to the spectrum. */
+int axis_stages(const Axis *axis, const AxisRecipe *recipe);
+
 /* The number of uploads that work on an axis, and its stages in each of those. */
 int axis_uploads(const Recipe *recipe, int axis, int stages[MAX_UPLOADS]);
 
@@ -31,7 +34,5 @@ void axis_reverse_recipe(const Problem *problem, Recipe *recipe);
 /* Checks that the recipe's factors and algorithms make up the axis. */
 bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Error *error);
 
-/* Appends the steps of a checked axis, and returns the number of its stages. `dims` holds each
- * axis's dim on the input and on the output side. */
-int axis_add(Steps *steps, const Problem *problem, int axis, const Recipe *whole,
-             Dim dims[2][HONE_MAX_RANK]);
+/* Appends the steps of a checked axis. `dims` holds each axis's dim on each side. */
+void axis_add(Program *program, int axis, const Recipe *whole, Dim dims[SIDES][HONE_MAX_RANK]);

@@ -14,6 +14,7 @@ void builder_add(Builder *builder, Role role, Step step) {
     builder->last_role = role;
     step.role = role;
     step.axis = builder->axis;
+    step.returning = builder->returning;
     step.stage = builder->stage;
     step.yielding = builder->plain;
     steps_insert(builder->steps, builder->steps->count, step);
@@ -25,13 +26,6 @@ Dim builder_map(Builder *builder, Role role, Step step, Dim from, Dim to) {
     builder_add(builder, role, step);
     return to;
 }
-
-/* The digits of a chain, after its lead if it has one, with their weights in j and in k. */
-typedef struct {
-    Dims dims;
-    int first; /* 1 if there is a lead */
-    int64_t in_j[MAX_WEIGHTS], in_k[MAX_WEIGHTS];
-} Digits;
 
 /* A chain of one factor has no digits of its own: it works on the dim `whole`. */
 static Digits make_digits(Steps *steps, const Chain *chain, Dim whole) {
@@ -132,8 +126,13 @@ static void add_factors(Builder *builder, const Chain *chain, const Digits *digi
 }
 
 void chain_add(Builder *builder, const Chain *chain, Dim j, Dim k) {
-    Digits digits = make_digits(builder->steps, chain, j);
-    add_index(builder, STEP_SPLIT, &digits, chain->transposed ? k : j, chain->transposed);
+    bool takes_up = chain->open && chain->transposed;
+    Digits digits = takes_up ? *chain->open : make_digits(builder->steps, chain, j);
+    if (!takes_up)
+        add_index(builder, STEP_SPLIT, &digits, chain->transposed ? k : j, chain->transposed);
     add_factors(builder, chain, &digits);
-    add_index(builder, STEP_MERGE, &digits, chain->transposed ? j : k, !chain->transposed);
+    if (chain->open && !takes_up)
+        *chain->open = digits;
+    else
+        add_index(builder, STEP_MERGE, &digits, chain->transposed ? j : k, !chain->transposed);
 }

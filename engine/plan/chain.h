@@ -10,6 +10,7 @@ typedef struct {
     Steps *steps;
     int axis;
     int stage;
+    bool returning;
     Role last_role;
     bool plain; /* so far only butterflies on complex data, which commute with other axes */
 } Builder;
@@ -18,6 +19,13 @@ void builder_add(Builder *builder, Role role, Step step);
 
 /* Adds a step from one dim to another, and returns the latter. */
 Dim builder_map(Builder *builder, Role role, Step step, Dim from, Dim to);
+
+/* The digits of a chain, after its lead if it has one, with their weights in j and in k. */
+typedef struct {
+    Dims dims;
+    int first; /* 1 if there is a lead */
+    int64_t in_j[MAX_WEIGHTS], in_k[MAX_WEIGHTS];
+} Digits;
 
 /* A transform whose index j = j1 (n / r1) + j2 (n / r1 r2) + ... becomes k = k1 + k2 r1 + ... */
 typedef struct {
@@ -31,6 +39,9 @@ typedef struct {
      * whose digit of k is `lead`. */
     int64_t before;
     Dim lead;
+    /* If given, k stays in digits: the forward chain leaves them here, and the transposed one takes
+     * them up. */
+    Digits *open;
 } Chain;
 
 /* `j` and `k` are the dims of the two indices, and may be the same if there is no `lead`. */

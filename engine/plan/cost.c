@@ -38,6 +38,7 @@ static StepCost step_cost(const Step *step, const Pass *pass, const UploadRecipe
             return (StepCost){6, 7.0, 5.2};
         return recipe->twiddles == TWIDDLES_TABLE ? (StepCost){4, 1.0, 1.8}
                                                   : (StepCost){11.0, 0.46, 0.39};
+    case STEP_PRODUCT:
     case STEP_SPECTRUM:
     case STEP_CHIRP_IN:
     case STEP_CHIRP_OUT: return (StepCost){3, 0.97, 0.84};
@@ -142,7 +143,7 @@ typedef struct {
 
 /* The lines of a block that follow each other in memory, if those of the whole upload do. */
 static int64_t adjacent_lines(const Upload *upload, Side side) {
-    int phase = side == SIDE_INPUT ? 0 : upload->phase_count - 1;
+    int phase = side == SIDE_INPUT ? 0 : (upload->phase_count - 1) / (int)side;
     bool interleaved = *upload->phases[phase].dealt.item == DIM_TILE_LINE;
     return integer_min(tile_lines(upload, phase), interleaved ? upload->recipe.lines : INT64_MAX);
 }
@@ -156,7 +157,8 @@ int64_t cost_useful_lines(const Upload *upload) {
     return lines;
 }
 
-static void add_access(Bounds *bounds, const Upload *upload, Side side) {
+/* `share` of it costs as much as memory does. */
+static void add_access(Bounds *bounds, const Upload *upload, Side side, double share) {
     const Access *access = &upload->access[side];
     int64_t lines = adjacent_lines(upload, side);
     double bytes = (double)access->line_bytes * upload->recipe.lines / tile_sharers(upload);
@@ -175,7 +177,7 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side) {
         efficiency *= thread_run / 32.0;
     if (side == SIDE_OUTPUT && access->shuffled)
         efficiency *= 0.56;
-    bounds->memory += bytes / fmax(efficiency, 0.078) / memory_bytes;
+    bounds->memory += share * bytes / fmax(efficiency, 0.078) / memory_bytes;
     bounds->units += bytes * (fmax(1, 79.0 / thread_run) - 1) / unit_bytes;
 }
 
@@ -263,8 +265,13 @@ static double norm(const double *bounds, int count) {
 
 double cost_upload(const CostModel *model, const Upload *upload) {
     Bounds bounds = {0};
-    add_access(&bounds, upload, SIDE_INPUT);
-    add_access(&bounds, upload, SIDE_OUTPUT);
+    const Problem *problem = &model->program->problem;
+    add_access(&bounds, upload, SIDE_INPUT, 1);
+    add_access(&bounds, upload, SIDE_OUTPUT, 1);
+    if (upload->access[SIDE_SPECTRUM].line_bytes)
+        add_access(&bounds, upload, SIDE_SPECTRUM,
+                   fmin(1, 0.25 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
+                                      (double)problem_bytes(problem, SIDE_OUTPUT)));
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
     Registers registers = count_registers(model, upload);

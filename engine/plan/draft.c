@@ -406,13 +406,16 @@ static bool is_plain(const AxisRecipe *axis) {
     return true;
 }
 
-/* Begins and ends on the slowest axis, so that threads run along the fastest at both ends. */
-static void order_stages(const Recipe *recipe, UploadRecipe *upload, uint32_t seed) {
+/* Begins and ends on the slowest axis, so that threads run along the fastest at both ends. Padding
+ * that axis first would make more lines of the others. */
+static void order_stages(const Problem *problem, const Recipe *recipe, UploadRecipe *upload,
+                         uint32_t seed) {
     Random random = {seed};
     int count = upload->stage_count;
     unsigned char *stages = upload->stages;
     if (!seed && count > 2 && stages[count - 2] == stages[count - 1] &&
-        is_plain(&recipe->axes[stages[count - 1]])) {
+        is_plain(&recipe->axes[stages[count - 1]]) &&
+        !problem->axes[stages[count - 1]].kept[SIDE_INPUT]) {
         memmove(stages + 1, stages, (size_t)count - 1);
         stages[0] = stages[count - 1];
     }
@@ -425,6 +428,43 @@ static void order_stages(const Recipe *recipe, UploadRecipe *upload, uint32_t se
         stages[other] = stages[i - 1];
         stages[i - 1] = stage;
     }
+}
+
+/* Such an upload gives its results in an order of its own, and no tile can go on from there. */
+static bool ends_in_long_convolution(const Problem *problem, const Recipe *recipe) {
+    const UploadRecipe *upload = &recipe->uploads[recipe->upload_count - 1];
+    int axis = upload->stages[upload->stage_count - 1];
+    const AxisRecipe *factors = &recipe->axes[axis];
+    int stages[MAX_UPLOADS];
+    int uploads = axis_uploads(recipe, axis, stages);
+    return (factors->tail || !axis_untangles(&problem->axes[axis], factors)) &&
+           stages[uploads - 1] < factor_stages(&factors->factors[factors->count - 1]);
+}
+
+/* Mirrors a convolution's way to its spectrum. A real axis returns without the stage that
+ * untangles. */
+static bool add_way_back(const Problem *problem, Recipe *recipe) {
+    int last = problem->rank - 1;
+    const AxisRecipe *real = &recipe->axes[last];
+    int to_untangling = axis_untangles(&problem->axes[last], real)
+                            ? axis_stages(&problem->axes[last], real) - axis_head_stages(real)
+                            : 0;
+    for (int u = recipe->upload_count, turn = u - !ends_in_long_convolution(problem, recipe);
+         u-- > 0;) {
+        const UploadRecipe there = recipe->uploads[u];
+        bool opens = u < turn;
+        for (int i = there.stage_count; i-- > 0;) {
+            if (there.stages[i] == last && --to_untangling == 0)
+                continue;
+            recipe->upload_count += opens;
+            opens = false;
+            UploadRecipe *back = &recipe->uploads[recipe->upload_count - 1];
+            if (recipe->upload_count == MAX_UPLOADS || back->stage_count == MAX_STAGES)
+                return false;
+            back->stages[back->stage_count++] = there.stages[i];
+        }
+    }
+    return true;
 }
 
 int draft_slot(const Problem *problem, const Recipe *recipe, int upload) {
@@ -470,7 +510,8 @@ bool draft_recipe(const Problem *problem, const Limits *limits, const Choices *c
         return false;
     if (problem->kind == HONE_C2R)
         axis_reverse_recipe(problem, recipe);
-    for (int u = 0; problem->kind == HONE_C2C && u < recipe->upload_count; u++)
-        order_stages(recipe, &recipe->uploads[u], choices->upload[u][CHOICE_ORDER]);
-    return true;
+    for (int u = 0;
+         (problem->kind == HONE_C2C || problem->kind == HONE_CONV) && u < recipe->upload_count; u++)
+        order_stages(problem, recipe, &recipe->uploads[u], choices->upload[u][CHOICE_ORDER]);
+    return !kind_convolves(problem->kind) || add_way_back(problem, recipe);
 }

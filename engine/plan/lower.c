@@ -92,7 +92,8 @@ static bool build_parts(Lowered *lowered, const Problem *problem, const Recipe *
     if (recipe->lag_kib)
         return pipeline_build(&whole->pipeline, &whole->program, recipe,
                               batch / whole->program.problem.loops->length, limits, error);
-    if (!whole->program.workspace_numbers || !can_chunk(problem))
+    /* A launch does not know which piece it has, and a callback must. */
+    if (!whole->program.workspace_numbers || !can_chunk(problem) || problem_has_callbacks(problem))
         return true;
     int64_t items = chunk_items(&whole->program, recipe, limits);
     if (items == batch)

@@ -75,7 +75,7 @@ static double settle(const Program *program, const Reach *reaches, int t, Home h
     Side side = home == HOME_INPUT ? SIDE_INPUT : SIDE_OUTPUT;
     layout->place = home == HOME_INPUT ? PLACE_INPUT : PLACE_OUTPUT;
     /* Half precision would round, and could overflow, what is not yet the result. */
-    bool fits = problem->precision != HONE_F16 &&
+    bool fits = problem->precision != HONE_F16 && !problem->callbacks[side].raw &&
                 layout->real == kind_is_real(problem->kind, side) &&
                 (side == SIDE_OUTPUT || problem_owns_input(problem));
     for (int i = 0; i < layout->dims.count; i++) {

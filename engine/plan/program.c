@@ -26,21 +26,26 @@ void layout_carry(const Layout *layout, const Steps *steps, int stored_at, int a
         step_carry_back(&steps->item[i], stride, NULL);
 }
 
-/* Makes the dims of the input and the output. A side shares a dim unless the axis is halved. */
-static void describe_sides(Program *program, Dim dims[2][HONE_MAX_RANK]) {
+/* Makes the dims of the sides. Input and output share one unless the axis is halved or cut, and all
+ * share the loops. */
+static void describe_sides(Program *program, Dim dims[SIDES][HONE_MAX_RANK]) {
     const Problem *problem = &program->problem;
-    Layout *sides[] = {program->tensors, &program->tensors[program->upload_count]};
-    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
-        sides[side]->place = side == SIDE_INPUT ? PLACE_INPUT : PLACE_OUTPUT;
+    Layout *sides[] = {program->tensors, &program->tensors[program->upload_count],
+                       &program->spectrum};
+    Side last = kind_convolves(problem->kind) ? SIDE_SPECTRUM : SIDE_OUTPUT;
+    for (Side side = SIDE_INPUT; side <= last; side++) {
+        sides[side]->place = (Place)side;
         sides[side]->real = kind_is_real(problem->kind, side);
         sides[side]->dims.count = 0;
         sides[side]->offset = 0;
     }
     for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
         const Axis *axis = problem_dimension(problem, i);
+        bool changes = axis->kind == HONE_R2C || axis->kind == HONE_C2R || axis->kept[SIDE_INPUT] ||
+                       axis->kept[SIDE_OUTPUT];
         Dim dim = DIM_LINE;
-        for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
-            if (side == SIDE_INPUT || axis->kind == HONE_R2C || axis->kind == HONE_C2R)
+        for (Side side = SIDE_INPUT; side <= last; side++) {
+            if (side == SIDE_INPUT || (side == SIDE_OUTPUT ? changes : i < problem->rank))
                 dim = steps_dim(&program->steps, problem_length(axis, side));
             if (i < problem->rank)
                 dims[side][i] = dim;
@@ -123,6 +128,7 @@ static void follow_phase(Program *program, int u, int number, Tensor *tensor) {
                   &upload->spectators);
             watch(steps, i, number ? first->first : first->core, last->push, tensor,
                   &phase->spectators);
+            pass->multiplies |= steps->item[i].kind == STEP_PRODUCT;
             follow_step(program, u, number, &steps->item[i], tensor);
         }
         pass->phase = number;
@@ -157,6 +163,9 @@ bool program_has_long_tables(const Program *program, const Upload *upload) {
              step->kind == STEP_SPECTRUM) &&
             step->n * problem_real_bytes(&program->problem) >= 1 << 20)
             return true;
+        if (step->kind == STEP_PRODUCT && !program->problem.loops->stride[SIDE_SPECTRUM] &&
+            problem_bytes(&program->problem, SIDE_SPECTRUM) >= 4 << 20)
+            return true;
     }
     return false;
 }
@@ -177,7 +186,7 @@ bool program_build(Program *program, const Problem *problem, const Recipe *recip
     program->upload_count = recipe->upload_count;
     program->axis_uploads = most_uploads(recipe);
 
-    Dim dims[2][HONE_MAX_RANK];
+    Dim dims[SIDES][HONE_MAX_RANK];
     describe_sides(program, dims);
     if (!schedule_steps(program, recipe, dims, error))
         return false;

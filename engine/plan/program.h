@@ -20,7 +20,8 @@ enum { MAX_PASSES = 96, MAX_ASIDES = 8, MAX_PHASES = 3 };
 /* Values that a thread handles in straight-line code before a loop takes over. */
 enum { UNROLLED_VALUES = 64 };
 
-typedef enum { PLACE_INPUT, PLACE_OUTPUT, PLACE_WORKSPACE, PLACE_SHARED } Place;
+/* The first three are the Sides. */
+typedef enum { PLACE_INPUT, PLACE_OUTPUT, PLACE_SPECTRUM, PLACE_WORKSPACE, PLACE_SHARED } Place;
 
 /* A stored tensor. Strides and the offset count real numbers. */
 typedef struct {
@@ -42,7 +43,8 @@ typedef struct {
     bool real_result;
     /* It writes other places in shared memory than it read, so all reads go before a barrier. */
     bool held;
-    bool sends; /* its result to the next phase */
+    bool multiplies; /* by the spectrum that the user gives */
+    bool sends;      /* its result to the next phase */
 } Pass;
 
 /* How an upload meets global memory on one side, in bytes. */
@@ -73,8 +75,8 @@ typedef struct {
     int64_t line_count;
     int phase_count;
     Phase phases[MAX_PHASES];
-    bool in_place;    /* it reads the memory it writes */
-    Access access[2]; /* by Side */
+    bool in_place; /* it reads the memory it writes */
+    Access access[SIDES];
 } Upload;
 
 /* Where Rader's algorithm keeps x[0], and after it X[0]. */
@@ -92,6 +94,10 @@ typedef struct {
     int64_t workspace_numbers;
     Upload uploads[MAX_UPLOADS];
     Layout tensors[MAX_UPLOADS + 1]; /* upload u reads tensor u and writes tensor u + 1 */
+    /* A convolution's spectrum, and for each axis the digits of its index there. If `n` is set,
+     * those go on to its mirror image. */
+    Layout spectrum;
+    Step frequencies[HONE_MAX_RANK];
     Pass passes[MAX_PASSES];
     Aside asides[MAX_ASIDES];
     Steps steps;
@@ -105,7 +111,7 @@ bool program_build(Program *program, const Problem *problem, const Recipe *recip
 bool program_has_long_tables(const Program *program, const Upload *upload);
 
 /* Orders the steps of all axes as the recipe says, and numbers the passes. (schedule.c) */
-bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[2][HONE_MAX_RANK],
+bool schedule_steps(Program *program, const Recipe *recipe, Dim dims[SIDES][HONE_MAX_RANK],
                     Error *error);
 
 /* Gives each tensor between two uploads its buffer and strides. (placement.c) */

@@ -89,19 +89,25 @@ static int64_t workspace_bound(const Problem *problem, const Limits *limits) {
     bool axes_fit = true;
     for (int i = 0; i < problem->rank; i++) {
         const Axis *axis = &problem->axes[i];
-        double length =
-            (double)problem_length(axis, problem->kind == HONE_C2R ? SIDE_INPUT : SIDE_OUTPUT);
+        double length = (double)kind_length(
+            axis->kind, kind_is_halved(axis->kind) ? SIDE_SPECTRUM : SIDE_OUTPUT, axis->length);
         smooth &= integer_greatest_prime(axis_core(axis).length) <= 13;
         numbers *= length;
         growth = fmax(growth, axis_growth(axis));
         axes_fit &= length * axis_growth(axis) * unit <= room;
     }
-    bool in_output = problem->inplace ? axes_fit : problem->kind == HONE_C2C && smooth;
-    if (numbers * growth <= room || (in_output && problem->precision != HONE_F16))
+    bool in_output =
+        problem->inplace && !kind_convolves(problem->kind)
+            ? axes_fit
+            : !kind_is_real(problem->kind, SIDE_INPUT) && problem->kind != HONE_C2R && smooth;
+    in_output &= problem->precision != HONE_F16 && !problem->callbacks[SIDE_OUTPUT].raw &&
+                 !problem_is_cut(problem);
+    if (numbers * growth <= room || in_output)
         return 0;
-    int64_t data =
-        integer_max(problem_bytes(problem, SIDE_INPUT), problem_bytes(problem, SIDE_OUTPUT));
-    data *= problem->precision == HONE_F16 ? 2 : 1;
+    int64_t data = (int64_t)numbers * real_bytes;
+    for (int i = 0; i < problem->loop_rank; i++)
+        data *= problem->loops[i].length;
+    data += problem->kind == HONE_RCONV ? data / 8 : 0; /* a tail's half spectra are not squeezed */
     return smooth ? data + data / 128 + 4096 : 4 * data + data / 2;
 }
 
@@ -123,7 +129,8 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                            problem->rank > 1 ? 2 : 1,
                            awkward ? 4 : 1,
                            choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 3 : 1,
-                           limits->cluster ? 2 : 1};
+                           limits->cluster ? 2 : 1,
+                           problem->kind == HONE_RCONV && problem->rank == 1 ? 2 : 1};
     uint32_t picked[COUNT(options)];
     for (int i = 0; i < COUNT(options); i++) {
         picked[i] = (uint32_t)(number % options[i]);
@@ -138,6 +145,7 @@ static bool default_choices(const Problem *problem, const Limits *limits, int nu
                                    [CHOICE_CLUSTER] = picked[6]}};
     for (int i = 0; i < problem->rank; i++)
         choices->axis[i][CHOICE_CONVOLUTION] = picked[4] % 3;
+    choices->axis[0][CHOICE_REAL] = picked[7];
     return !number;
 }
 

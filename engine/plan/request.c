@@ -3,11 +3,24 @@
 #include "base/integer.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-static const char *const side_names[] = {"input", "output"};
+static const char *const side_names[] = {"input", "output", "spectrum"};
 
 bool kind_is_trigonometric(hone_kind kind) {
-    return kind >= HONE_DCT1;
+    return kind >= HONE_DCT1 && kind <= HONE_PER_AXIS;
+}
+
+bool kind_convolves(hone_kind kind) {
+    return kind == HONE_CONV || kind == HONE_RCONV;
+}
+
+bool kind_is_halved(hone_kind kind) {
+    return kind == HONE_R2C || kind == HONE_C2R || kind == HONE_RCONV;
+}
+
+int64_t kind_length(hone_kind kind, Side side, int64_t n) {
+    return kind_is_halved(kind) && !kind_is_real(kind, side) ? n / 2 + 1 : n;
 }
 
 hone_kind kind_inverse(hone_kind kind) {
@@ -17,7 +30,8 @@ hone_kind kind_inverse(hone_kind kind) {
 }
 
 bool kind_is_real(hone_kind kind, Side side) {
-    return kind_is_trigonometric(kind) || kind == (side == SIDE_INPUT ? HONE_R2C : HONE_C2R);
+    return side != SIDE_SPECTRUM && (kind_is_trigonometric(kind) || kind == HONE_RCONV ||
+                                     kind == (side == SIDE_INPUT ? HONE_R2C : HONE_C2R));
 }
 
 int kind_element_numbers(hone_kind kind, bool planar, Side side) {
@@ -40,14 +54,29 @@ bool request_transforms(const Request *request, int axis) {
 }
 
 int request_halved_axis(const Request *request) {
-    if (request->kind != HONE_R2C && request->kind != HONE_C2R)
+    if (!kind_is_halved(request->kind))
         return -1;
     return 31 - __builtin_clz(request->axes);
 }
 
+static int64_t full_length(const Request *request, Side side, int axis) {
+    return kind_length(request->axis_kind[axis], side, request->length[axis]);
+}
+
 int64_t request_length(const Request *request, Side side, int axis) {
-    bool halved = axis == request_halved_axis(request) && !kind_is_real(request->kind, side);
-    return halved ? request->length[axis] / 2 + 1 : request->length[axis];
+    int64_t kept = request_layout(request, side)->length[axis];
+    return integer_min(full_length(request, side, axis), kept ? kept : INT64_MAX);
+}
+
+bool request_is_cut(const Request *request, Side side) {
+    for (int axis = 0; axis < request->rank; axis++)
+        if (request_length(request, side, axis) < full_length(request, side, axis))
+            return true;
+    return false;
+}
+
+Side request_last_side(const Request *request) {
+    return kind_convolves(request->kind) ? SIDE_SPECTRUM : SIDE_OUTPUT;
 }
 
 int64_t request_points(const Request *request) {
@@ -58,21 +87,31 @@ int64_t request_points(const Request *request) {
 }
 
 const hone_layout *request_layout(const Request *request, Side side) {
-    return side == SIDE_INPUT ? &request->input : &request->output;
+    const hone_layout *layouts[] = {&request->input, &request->output, &request->spectrum};
+    return layouts[side];
 }
 
-/* The length that dense data makes room for: in place, a real row must hold its spectrum. */
+/* The length that dense data makes room for: in place that of both sides, and a real row must hold
+ * its spectrum. */
 static int64_t room(const Request *request, Side side, int axis) {
-    bool padded = request->inplace && axis == request_halved_axis(request) &&
-                  kind_is_real(request->kind, side);
-    return padded ? 2 * (request->length[axis] / 2 + 1) : request_length(request, side, axis);
+    if (!request->inplace || side == SIDE_SPECTRUM)
+        return request_length(request, side, axis);
+    bool halved = axis == request_halved_axis(request);
+    int64_t most = 1;
+    for (Side either = SIDE_INPUT; either <= SIDE_OUTPUT; either++) {
+        int64_t length = request_length(request, either, axis);
+        most = integer_max(most,
+                           halved && kind_is_real(request->kind, either) ? length / 2 + 1 : length);
+    }
+    return halved && kind_is_real(request->kind, side) ? 2 * most : most;
 }
 
 void request_dense_strides(const Request *request, Side side, int64_t *stride) {
     int64_t inner = 1;
     for (int axis = request->rank; axis-- > 0;) {
-        stride[axis] = inner;
-        inner = integer_capped_product(inner, room(request, side, axis));
+        bool shared = side == SIDE_SPECTRUM && !request_transforms(request, axis);
+        stride[axis] = shared ? 0 : inner;
+        inner = integer_capped_product(inner, shared ? 1 : room(request, side, axis));
     }
 }
 
@@ -89,8 +128,10 @@ Lattice request_lattice(const Request *request, Side side) {
     const hone_layout *layout = request_layout(request, side);
     Lattice lattice = {0};
     for (int axis = request->rank; axis-- > 0;)
-        lattice_add(&lattice, request_length(request, side, axis), layout->stride[axis]);
-    lattice_add(&lattice, request->batch, layout->distance);
+        if (layout->stride[axis])
+            lattice_add(&lattice, request_length(request, side, axis), layout->stride[axis]);
+    if (layout->distance)
+        lattice_add(&lattice, request->batch, layout->distance);
     return lattice;
 }
 
@@ -113,7 +154,7 @@ static int64_t side_numbers(const Request *request, Side side, bool rounded) {
 }
 
 int64_t request_numbers(const Request *request, Side side, bool rounded) {
-    if (!request->inplace)
+    if (!request->inplace || side == SIDE_SPECTRUM)
         return side_numbers(request, side, rounded);
     return integer_max(side_numbers(request, SIDE_INPUT, rounded),
                        side_numbers(request, SIDE_OUTPUT, rounded));
@@ -143,7 +184,7 @@ static bool complete_shape(Request *request, Error *error) {
 }
 
 static bool complete_kinds(Request *request, Error *error) {
-    if ((unsigned)request->kind > HONE_PER_AXIS || (unsigned)request->precision > HONE_F16 ||
+    if ((unsigned)request->kind > HONE_RCONV || (unsigned)request->precision > HONE_F16 ||
         (unsigned)request->norm > HONE_NORM_ORTHO)
         return FAIL(error, HONE_INVALID,
                     "the kind, precision or norm is none of its enum's values");
@@ -165,22 +206,41 @@ static bool complete_kinds(Request *request, Error *error) {
     return true;
 }
 
+static bool check_lengths(const Request *request, Side side, Error *error) {
+    for (int axis = 0; axis < request->rank; axis++) {
+        int64_t kept = request_layout(request, side)->length[axis];
+        int64_t full = full_length(request, side, axis);
+        bool may_cut = side != SIDE_SPECTRUM && request_transforms(request, axis);
+        if (kept && (kept > full || kept < (may_cut ? 1 : full)))
+            return FAIL(error, HONE_INVALID,
+                        "the %s's length on axis %d must be %s%" PRId64 ", not %" PRId64,
+                        side_names[side], axis, may_cut ? "1 to " : "", full, kept);
+    }
+    return true;
+}
+
 static bool complete_layout(Request *request, Side side, Error *error) {
-    hone_layout *layout = side == SIDE_INPUT ? &request->input : &request->output;
-    int given = 0;
+    hone_layout *layout =
+        (hone_layout *[]){&request->input, &request->output, &request->spectrum}[side];
+    bool given = false;
+    bool missing = false;
     bool negative = layout->distance < 0 || layout->offset < 0;
     for (int axis = 0; axis < request->rank; axis++) {
-        given += layout->stride[axis] != 0;
+        given |= layout->stride[axis] != 0;
+        missing |=
+            !layout->stride[axis] && (side != SIDE_SPECTRUM || request_transforms(request, axis));
         negative |= layout->stride[axis] < 0;
     }
-    if (negative || (given && given < request->rank))
+    if (negative || (given && missing))
         return FAIL(error, HONE_INVALID,
-                    "the %s needs a positive stride for every axis or for none, and no negative "
+                    "the %s needs a positive stride for every %saxis or for none, and no negative "
                     "distance or offset",
-                    side_names[side]);
+                    side_names[side], side == SIDE_SPECTRUM ? "transformed " : "");
     if (!given)
         request_dense_strides(request, side, layout->stride);
-    if (!layout->distance || request->batch == 1)
+    if (side == SIDE_SPECTRUM && (request->batch == 1 || !(request->spectra || layout->distance)))
+        layout->distance = 0;
+    else if (!layout->distance || request->batch == 1)
         layout->distance = request_dense_distance(request, side);
     Lattice lattice = request_lattice(request, side);
     if (lattice_span(&lattice) > 2 * REQUEST_MAX_ELEMENTS || layout->offset > REQUEST_MAX_ELEMENTS)
@@ -193,6 +253,10 @@ static bool complete_layout(Request *request, Side side, Error *error) {
     if (side == SIDE_OUTPUT)
         return FAIL(error, HONE_INVALID,
                     "output elements overlap: ostride and odist must give each its own place");
+    if (side == SIDE_SPECTRUM)
+        return FAIL(
+            error, HONE_INVALID,
+            "the spectrum's elements overlap: only a stride or distance of 0 may share them");
     if (request->inplace)
         return FAIL(error, HONE_INVALID, "input elements overlap, which only works out of place");
     request->destroy_input = false;
@@ -203,9 +267,15 @@ static bool complete_flags(Request *request, Error *error) {
     if (request->inverse && request->kind != HONE_C2C)
         return FAIL(error, HONE_INVALID, "inverse applies to c2c alone");
     request->planar &= request->kind != HONE_PER_AXIS;
-    request->unaligned &= request->kind != HONE_C2C;
+    request->unaligned &= request->kind != HONE_C2C && request->kind != HONE_CONV;
+    if (!kind_convolves(request->kind) &&
+        (request->spectra || request->correlate ||
+         memcmp(&request->spectrum, &(hone_layout){0}, sizeof(hone_layout)) != 0))
+        return FAIL(error, HONE_INVALID,
+                    "correlate and a spectrum's layout apply to conv and rconv alone");
     request->destroy_input &= !request->inplace;
-    if (request->planar && request->inplace && request->kind != HONE_C2C)
+    if (request->planar && request->inplace &&
+        (request->kind == HONE_R2C || request->kind == HONE_C2R))
         return FAIL(error, HONE_INVALID,
                     "a planar real transform cannot be in place: one side has two arrays");
     return true;
@@ -213,7 +283,12 @@ static bool complete_flags(Request *request, Error *error) {
 
 bool request_complete(const Request *given, Request *complete, Error *error) {
     *complete = *given;
-    return complete_shape(complete, error) && complete_kinds(complete, error) &&
-           complete_flags(complete, error) && complete_layout(complete, SIDE_INPUT, error) &&
-           complete_layout(complete, SIDE_OUTPUT, error);
+    bool ok = complete_shape(complete, error) && complete_kinds(complete, error) &&
+              complete_flags(complete, error);
+    for (Side side = SIDE_INPUT; ok && side <= request_last_side(complete); side++)
+        ok = check_lengths(complete, side, error);
+    for (Side side = SIDE_INPUT; ok && side <= request_last_side(complete); side++)
+        ok = complete_layout(complete, side, error);
+    complete->spectra = false; /* its distance now says so */
+    return ok;
 }

@@ -6,20 +6,23 @@
 
 typedef hone_problem Request;
 
-typedef enum { SIDE_INPUT, SIDE_OUTPUT } Side;
+/* Only a convolution has the third. */
+typedef enum { SIDE_INPUT, SIDE_OUTPUT, SIDE_SPECTRUM, SIDES } Side;
 
 /* The most elements that one side may hold or span. */
 #define REQUEST_MAX_ELEMENTS (INT64_C(1) << 40)
 
 /* Fills in every default: batch, axes, each axis's kind, strides and distances. Afterwards the
- * kind is C2C, R2C, C2R or PER_AXIS, and flags that have no effect are off. */
+ * kind is C2C, R2C, C2R, PER_AXIS, CONV or RCONV, and flags that have no effect are off. */
 bool request_complete(const Request *given, Request *complete, Error *error);
 
 /* The rest take a complete request. */
 
 bool request_transforms(const Request *request, int axis);
-int request_halved_axis(const Request *request); /* -1 if there is none */
-int64_t request_length(const Request *request, Side side, int axis);
+int request_halved_axis(const Request *request);                     /* -1 if there is none */
+int64_t request_length(const Request *request, Side side, int axis); /* that exists in memory */
+bool request_is_cut(const Request *request, Side side);              /* padded, or cropped */
+Side request_last_side(const Request *request);
 int64_t request_points(const Request *request); /* in one transform */
 const hone_layout *request_layout(const Request *request, Side side);
 void request_dense_strides(const Request *request, Side side, int64_t *stride);
@@ -41,6 +44,11 @@ int64_t request_numbers(const Request *request, Side side, bool rounded);
 hone_kind kind_inverse(hone_kind kind);
 bool kind_is_real(hone_kind kind, Side side);
 bool kind_is_trigonometric(hone_kind kind);
+bool kind_convolves(hone_kind kind);
+bool kind_is_halved(hone_kind kind); /* it has a half spectrum */
+
+/* The elements that a side has along an axis of this kind and length, unless it is cut. */
+int64_t kind_length(hone_kind kind, Side side, int64_t n);
 
 /* Numbers that one element takes in one plane: 2 if complex and interleaved, else 1. */
 int kind_element_numbers(hone_kind kind, bool planar, Side side);

@@ -5,22 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The problem that undoes this one, on the same memory. */
-static Problem opposite_of(const Problem *problem) {
-    Problem opposite = *problem;
-    opposite.kind = kind_inverse(problem->kind);
-    opposite.inverse = problem->kind == HONE_C2C && !problem->inverse;
-    for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
-        Axis *axis = i < problem->rank ? &opposite.axes[i] : &opposite.loops[i - problem->rank];
-        *axis = (Axis){kind_inverse(axis->kind),
-                       axis->length,
-                       {axis->stride[SIDE_OUTPUT], axis->stride[SIDE_INPUT]}};
-    }
-    return opposite;
-}
-
 int similar_prefixes(const Problem *problem, Spelling prefixes[2]) {
-    Problem opposite = opposite_of(problem);
+    Problem opposite = problem_opposite(problem);
     prefixes[0] = problem_key(problem);
     prefixes[1] = problem_key(&opposite);
     for (int i = 0; i < 2; i++) {
@@ -55,7 +41,8 @@ static double layout_distance(const Problem *a, const Problem *b) {
     distance += 0.05 * ((a->inverse != b->inverse) + (a->inplace != b->inplace) +
                         (a->unaligned != b->unaligned) + (a->destroy_input != b->destroy_input));
     for (int i = 0; i < a->rank; i++)
-        distance += a->axes[i].kind == b->axes[i].kind && a->axes[i].length == b->axes[i].length
+        distance += a->axes[i].kind == b->axes[i].kind && a->axes[i].length == b->axes[i].length &&
+                            memcmp(a->axes[i].kept, b->axes[i].kept, sizeof a->axes[i].kept) == 0
                         ? stride_distance(&a->axes[i], &b->axes[i])
                         : HUGE_VAL;
     for (int i = 0; i < a->loop_rank && i < b->loop_rank; i++)
@@ -66,7 +53,7 @@ static double layout_distance(const Problem *a, const Problem *b) {
 }
 
 double similar_distance(const Problem *problem, const Problem *other) {
-    Problem opposite = opposite_of(other);
+    Problem opposite = problem_opposite(other);
     return fmin(layout_distance(problem, other), layout_distance(problem, &opposite) + 0.5);
 }
 

@@ -7,12 +7,22 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const kinds[] = {"c2c",  "r2c",  "c2r",  "dct1", "dct2", "dct3",
-                                    "dct4", "dst1", "dst2", "dst3", "dst4", NULL};
+static const char *const kinds[] = {"c2c",  "r2c",      "c2r",  "dct1",  "dct2",
+                                    "dct3", "dct4",     "dst1", "dst2",  "dst3",
+                                    "dst4", "per-axis", "conv", "rconv", NULL};
 static const char *const precisions[] = {"f32", "f64", "f16", NULL};
 static const char *const norms[] = {"none", "n", "ortho", NULL};
 
-typedef enum { FIELD_FLAG, FIELD_COUNT, FIELD_OFFSET, FIELD_STRIDES, FIELD_AXES, FIELD_NORM } Form;
+typedef enum {
+    FIELD_FLAG,
+    FIELD_COUNT,
+    FIELD_OFFSET,
+    FIELD_STRIDES,
+    FIELD_SHARING_STRIDES,
+    FIELD_LENGTHS,
+    FIELD_AXES,
+    FIELD_NORM
+} Form;
 
 /* In canonical order. */
 static const struct {
@@ -22,14 +32,21 @@ static const struct {
 } fields[] = {
     {"batch", FIELD_COUNT, offsetof(Request, batch)},
     {"inverse", FIELD_FLAG, offsetof(Request, inverse)},
+    {"correlate", FIELD_FLAG, offsetof(Request, correlate)},
+    {"spectra", FIELD_FLAG, offsetof(Request, spectra)},
     {"inplace", FIELD_FLAG, offsetof(Request, inplace)},
     {"axes", FIELD_AXES, offsetof(Request, axes)},
+    {"ilength", FIELD_LENGTHS, offsetof(Request, input.length)},
+    {"olength", FIELD_LENGTHS, offsetof(Request, output.length)},
     {"istride", FIELD_STRIDES, offsetof(Request, input.stride)},
     {"ostride", FIELD_STRIDES, offsetof(Request, output.stride)},
+    {"sstride", FIELD_SHARING_STRIDES, offsetof(Request, spectrum.stride)},
     {"idist", FIELD_COUNT, offsetof(Request, input.distance)},
     {"odist", FIELD_COUNT, offsetof(Request, output.distance)},
+    {"sdist", FIELD_OFFSET, offsetof(Request, spectrum.distance)},
     {"ioffset", FIELD_OFFSET, offsetof(Request, input.offset)},
     {"ooffset", FIELD_OFFSET, offsetof(Request, output.offset)},
+    {"soffset", FIELD_OFFSET, offsetof(Request, spectrum.offset)},
     {"unaligned", FIELD_FLAG, offsetof(Request, unaligned)},
     {"destroyinput", FIELD_FLAG, offsetof(Request, destroy_input)},
     {"planar", FIELD_FLAG, offsetof(Request, planar)},
@@ -88,11 +105,15 @@ static bool parse_value(int field, char *text, Request *request, Error *error) {
     case FIELD_COUNT: return parse_number(name, text_trim(text), 1, target, error);
     case FIELD_OFFSET: return parse_number(name, text_trim(text), 0, target, error);
     case FIELD_AXES: return parse_axes(text, request, error);
-    case FIELD_STRIDES: {
-        int count = parse_list("a stride", text, "x", 1, target, error);
+    case FIELD_STRIDES:
+    case FIELD_SHARING_STRIDES:
+    case FIELD_LENGTHS: {
+        Form form = fields[field].form;
+        int count = parse_list(form == FIELD_LENGTHS ? "a length" : "a stride", text, "x",
+                               form != FIELD_SHARING_STRIDES, target, error);
         return count && (count == request->rank ||
-                         FAIL(error, HONE_INVALID, "%s needs %d strides, one for each axis", name,
-                              request->rank));
+                         FAIL(error, HONE_INVALID, "%s needs %d %s, one for each axis", name,
+                              request->rank, form == FIELD_LENGTHS ? "lengths" : "strides"));
     }
     default: {
         int norm = text_find(text_trim(text), norms);
@@ -133,15 +154,18 @@ static bool parse_kinds(char *text, Request *request, Error *error) {
     for (; text && count < HONE_MAX_RANK; count++) {
         char *word = text_trim(strsep(&text, "x"));
         int kind = text_find(word, kinds);
-        if (strcmp(word, "conv") == 0 || strcmp(word, "rconv") == 0)
-            return FAIL(error, HONE_INVALID, "this version has no convolution");
-        if (kind < 0)
-            return FAIL(error, HONE_INVALID,
-                        "unknown kind '%s': use c2c, r2c, c2r, dct1 to dct4 or dst1 to dst4", word);
+        if (kind < 0 || kind == HONE_PER_AXIS)
+            return FAIL(
+                error, HONE_INVALID,
+                "unknown kind '%s': use c2c, r2c, c2r, dct1 to dct4, dst1 to dst4, conv or rconv",
+                word);
         listed[count] = (hone_kind)kind;
         text_extend(inverse, sizeof inverse, "%s%s", count ? "x" : "",
                     kinds[kind_inverse(listed[count])]);
     }
+    if (request->inverse && kind_convolves(listed[0]))
+        return FAIL(error, HONE_INVALID,
+                    "inverse applies to c2c alone; a convolution's transpose is correlate");
     if (request->inverse && listed[0] != HONE_C2C)
         return FAIL(error, HONE_INVALID, "inverse applies to c2c alone; this kind's inverse is %s",
                     inverse);
@@ -207,14 +231,19 @@ static Request without_defaults(const Request *request) {
     Request bare = *request;
     bare.batch = request->batch > 1 ? request->batch : 0;
     bare.axes = request->axes == (1U << request->rank) - 1 ? 0 : request->axes;
-    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
-        hone_layout *layout = side == SIDE_INPUT ? &bare.input : &bare.output;
+    for (Side side = SIDE_INPUT; side <= request_last_side(request); side++) {
+        hone_layout *layout = (hone_layout *[]){&bare.input, &bare.output, &bare.spectrum}[side];
         int64_t dense[HONE_MAX_RANK];
         request_dense_strides(request, side, dense);
         if (memcmp(dense, layout->stride, (size_t)request->rank * sizeof *dense) == 0)
-            layout->stride[0] = 0;
-        if (!bare.batch || layout->distance == request_dense_distance(request, side))
+            memset(layout->stride, 0, sizeof layout->stride);
+        for (int axis = 0; axis < request->rank; axis++)
+            layout->length[axis] =
+                request_is_cut(request, side) ? request_length(request, side, axis) : 0;
+        if (!bare.batch || layout->distance == request_dense_distance(request, side)) {
             layout->distance = 0;
+            bare.spectra = side == SIDE_SPECTRUM && bare.batch;
+        }
         if (kind_is_real(request->kind, side) && layout->offset % 2)
             bare.unaligned = false;
     }
@@ -235,9 +264,13 @@ static void format_field(Spelling *spelling, const Request *bare, int field) {
         for (int axis = 0, count = 0; axis < bare->rank; axis++)
             if (request_transforms(bare, axis))
                 EXTEND(spelling, "%s%d", count++ ? "+" : ":axes=", axis);
-    } else if (*(const int64_t *)value) {
+    } else {
+        static const int64_t zeros[HONE_MAX_RANK];
+        int count = form >= FIELD_STRIDES ? bare->rank : 1;
+        if (memcmp(value, zeros, (size_t)count * sizeof *zeros) == 0)
+            return;
         EXTEND(spelling, ":%s=", name);
-        format_list(spelling, value, form == FIELD_STRIDES ? bare->rank : 1);
+        format_list(spelling, value, count);
     }
 }
 

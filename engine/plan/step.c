@@ -96,7 +96,8 @@ static void carry(const Step *step, const Dims *from, const Dims *to, bool sprea
         stride[dim] = integer_capped_product(stride[least], spreads ? step->weight[i] : 1);
         if (exact)
             exact[dim] =
-                spreads && exact[least] && (step->kind == STEP_SPLIT || step->kind == STEP_MERGE);
+                exact[least] && (spreads ? step->kind == STEP_SPLIT || step->kind == STEP_MERGE
+                                         : step->kind == STEP_PAD && to == &step->takes);
     }
 }
 

@@ -40,7 +40,10 @@ typedef enum {
     STEP_COPY,
     /* Pull or push: multiplies by the n-th root of unity to the power dim * (weighted `reads`). */
     STEP_TWIDDLE,
+    /* Core or pull: multiplies by the spectrum that the user gives. */
+    STEP_PRODUCT,
     /* Pulls. */
+    STEP_PAD,       /* appends zeros */
     STEP_SPLIT,     /* one dim into weighted digits */
     STEP_CHIRP_IN,  /* Bluestein: multiplies by the chirp and pads */
     STEP_RADER_IN,  /* orders by powers of a generator, and puts value 0 aside */
@@ -54,6 +57,7 @@ typedef enum {
     STEP_SPREAD,    /* n reals into the half spectrum that STEP_SQUEEZE made them from */
     STEP_TRIG_IN,   /* what a cosine or sine transform does before its Fourier transform */
     /* Pushes. */
+    STEP_CROP,      /* drops the last values */
     STEP_MERGE,     /* weighted digits into one dim */
     STEP_CHIRP_OUT, /* crops and multiplies by the chirp */
     STEP_RADER_OUT,
@@ -83,8 +87,9 @@ typedef struct {
     bool keeps_order; /* of a split: its digits keep these weights when they are stored */
     bool spans;       /* of a convolution's last step: its first is in another upload */
     int axis;
-    int stage;     /* within its axis at first, and then the number of its pass */
-    bool yielding; /* another complex axis may advance after this stage */
+    bool returning; /* it belongs to the inverse transform of a user's convolution */
+    int stage;      /* within its axis at first, and then the number of its pass */
+    bool yielding;  /* another complex axis may advance after this stage */
 } Step;
 
 /* Steps in order, and the sizes of their dims. */
@@ -107,7 +112,7 @@ bool step_touches(const Step *step, Dim dim);
 void step_advance(const Step *step, Dims *live);
 
 /* Strides follow a step from the dims on one side of it to those on the other that have none yet.
- * They are exact through splits and merges. Elsewhere they only give an order, and `exact` (which
- * may be NULL) says so. A stride of 0 is none. */
+ * They are exact through splits and merges, and back through a pad. Elsewhere they only give an
+ * order, and `exact` (which may be NULL) says so. A stride of 0 is none. */
 void step_carry_forward(const Step *step, int64_t *stride, bool *exact);
 void step_carry_back(const Step *step, int64_t *stride, bool *exact);

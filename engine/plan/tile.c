@@ -11,13 +11,37 @@ static int64_t least_stride(const Dims *dims, const int64_t *stride) {
     return least;
 }
 
+/* Those of the spectrum, at the core of the pass that multiplies by it. Dims that share it have
+ * none. */
+static void carry_spectrum(const Program *program, const Pass *pass, int64_t *stride) {
+    const Steps *steps = &program->steps;
+    layout_carry(&program->spectrum, steps, 0, 0, stride);
+    for (int axis = 0; axis < program->problem.rank; axis++)
+        step_carry_back(&program->frequencies[axis], stride, NULL);
+    for (int i = pass->first; i < pass->core; i++)
+        step_carry_forward(&steps->item[i], stride, NULL);
+    for (int dim = 0; dim < steps->dim_count; dim++)
+        stride[dim] = stride[dim] ? stride[dim] : INT64_MAX;
+}
+
+/* NULL if the upload has none. */
+static const Pass *multiplying_pass(const Program *program, const Upload *upload) {
+    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
+        if (program->passes[p].multiplies)
+            return &program->passes[p];
+    return NULL;
+}
+
 /* A side's strides at step `at`. Dims of one value come last, and the tile's lines where its
  * fastest spectator does. */
 static void strides_at(const Program *program, int u, Side side, int at, int64_t *stride) {
     const Upload *upload = &program->uploads[u];
     const Pass *first = &program->passes[upload->first_pass];
     int stored_at = side == SIDE_INPUT ? first->first : first[upload->pass_count - 1].end;
-    layout_carry(&program->tensors[u + (int)side], &program->steps, stored_at, at, stride);
+    if (side == SIDE_SPECTRUM)
+        carry_spectrum(program, multiplying_pass(program, upload), stride);
+    else
+        layout_carry(&program->tensors[u + (int)side], &program->steps, stored_at, at, stride);
     for (int dim = 0; dim < program->steps.dim_count; dim++)
         if (program->steps.size[dim] == 1)
             stride[dim] = INT64_MAX;
@@ -79,7 +103,7 @@ static bool scatter_strides(const Program *program, const Pass *pass, Side side,
 static bool shuffles(const Step *step, Side side) {
     hone_kind kind = (hone_kind)step->variant;
     bool fourth = kind == HONE_DCT4 || kind == HONE_DST4;
-    if (side == SIDE_OUTPUT)
+    if (side != SIDE_INPUT)
         return step->kind == STEP_TRIG_OUT && (fourth || kind == HONE_DCT3 || kind == HONE_DST3);
     return step->kind == STEP_TANGLE || (step->kind == STEP_TRIG_IN && fourth);
 }
@@ -89,7 +113,8 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     const Upload *upload = &program->uploads[u];
     const Phase *phase = &upload->phases[pass->phase];
     const Problem *problem = &program->problem;
-    const Layout *tensor = &program->tensors[u + (int)side];
+    const Layout *tensor =
+        side == SIDE_SPECTRUM ? &program->spectrum : &program->tensors[u + (int)side];
     bool user = tensor->place != PLACE_WORKSPACE;
     int64_t bytes = user ? precision_bytes(problem->precision) : problem_real_bytes(problem);
     int64_t numbers = dims_product(&tensor->dims, program->steps.size) * (tensor->real ? 1 : 2);
@@ -105,7 +130,7 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     int64_t thread_step = tensor->real && stride[*pass->work.item] == 2 ? 2 : step;
     int64_t tile_step = tensor->real && stride[*all.item] == 2 ? 2 : step;
     measure_run(program, phase, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
-    if (scatter_strides(program, pass, side, stride))
+    if (side != SIDE_SPECTRUM && scatter_strides(program, pass, side, stride))
         measure_run(program, phase, &all, stride, tile_step, &access.tile_run, &access.tile_lines);
     measure_run(program, phase, &pass->work, stride, thread_step, &access.thread_run,
                 &access.thread_lines);
@@ -153,7 +178,8 @@ static void shape_passes(Program *program, int u, int64_t *input_stride) {
         Pass *pass = &program->passes[upload->first_pass + p];
         Phase *phase = &upload->phases[pass->phase];
         Phase *keeper = phase + pass->sends;
-        strides_at(program, u, SIDE_OUTPUT, pass->push, stride);
+        bool inner = pass->multiplies && !pass->sends && p + 1 < upload->pass_count;
+        strides_at(program, u, inner ? SIDE_SPECTRUM : SIDE_OUTPUT, pass->push, stride);
         pass->work = in_block(phase, &pass->work, p ? stride : input_stride);
         pass->line_work = dims_product(&pass->work, steps->size);
         if (p + 1 == upload->pass_count)
@@ -194,13 +220,20 @@ void tile_shape(Program *program, int u) {
     Upload *upload = &program->uploads[u];
     const Pass *ends[] = {&program->passes[upload->first_pass],
                           &program->passes[upload->first_pass + upload->pass_count - 1]};
-    int64_t stride[2][MAX_DIMS];
+    const Pass *middle = multiplying_pass(program, upload);
+    int64_t stride[SIDES][MAX_DIMS];
     strides_at(program, u, SIDE_INPUT, ends[0]->core, stride[SIDE_INPUT]);
     strides_at(program, u, SIDE_OUTPUT, ends[1]->push, stride[SIDE_OUTPUT]);
     /* Lines follow the side on which they lie closer together. */
     Side closer = stride[SIDE_OUTPUT][DIM_TILE_LINE] < stride[SIDE_INPUT][DIM_TILE_LINE] / 4
                       ? SIDE_OUTPUT
                       : SIDE_INPUT;
+    if (middle) {
+        strides_at(program, u, SIDE_SPECTRUM, 0, stride[SIDE_SPECTRUM]);
+        closer = stride[SIDE_SPECTRUM][DIM_TILE_LINE] < stride[closer][DIM_TILE_LINE] / 16
+                     ? SIDE_SPECTRUM
+                     : closer;
+    }
     dims_sort(&upload->spectators, stride[closer]);
     upload->line_count = dims_product(&upload->spectators, steps->size);
     deal_lines(program, u);
@@ -215,4 +248,7 @@ void tile_shape(Program *program, int u) {
         }
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
         upload->access[side] = measure_access(program, u, side, ends[side], stride[side]);
+    if (middle)
+        upload->access[SIDE_SPECTRUM] =
+            measure_access(program, u, SIDE_SPECTRUM, middle, stride[SIDE_SPECTRUM]);
 }

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
+#include "engine/verify/echo.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -35,7 +36,7 @@ Lattice expected_elements(const Request *request, Side side) {
     return lattice_of(request, side, true);
 }
 
-static Exact load_element(const Request *request, Side side, HostSide host, int64_t at) {
+Exact expected_load(const Request *request, Side side, HostSide host, int64_t at) {
     Exact value = {(long double)number_load(host.numbers, request->precision, at), 0};
     if (!kind_is_real(request->kind, side))
         value.im = (long double)number_load(host.numbers, request->precision,
@@ -52,7 +53,7 @@ typedef struct {
     int64_t length[HONE_MAX_RANK]; /* 1 for an axis that is not transformed */
     int sampled;                   /* the axis that is summed directly, or -1 */
     int64_t bins[MAX_BINS];
-    Lattice starts[2]; /* of items, by Side */
+    Lattice starts[SIDES]; /* of items */
     Exact *data, *next;
     /* The axis being transformed. */
     Reference reference;
@@ -111,8 +112,22 @@ static void gather(void *context, int64_t first, int64_t end) {
         if (job->sampled >= 0)
             line.stride = request->input.stride[job->sampled] *
                           kind_element_numbers(request->kind, request->planar, SIDE_INPUT);
-        job->data[i] = job->sampled < 0 ? load_element(request, SIDE_INPUT, job->input, line.start)
+        job->data[i] = job->sampled < 0 ? expected_load(request, SIDE_INPUT, job->input, line.start)
                                         : reference_bin(&job->reference, bin, read_line, &line);
+    }
+}
+
+static void convolve(void *context, int64_t first, int64_t end) {
+    Job *job = context;
+    for (int64_t i = first; i < end; i++) {
+        int64_t index[HONE_MAX_RANK];
+        int64_t rest = i;
+        for (int axis = job->request->rank; axis-- > 0; rest /= job->length[axis])
+            index[axis] = axis == job->sampled ? job->bins[rest % job->length[axis]]
+                                               : rest % job->length[axis];
+        job->data[i] = echo_convolve(
+            job->request, job->input, lattice_address(&job->starts[SIDE_INPUT], job->items[rest]),
+            lattice_address(&job->starts[SIDE_SPECTRUM], job->items[rest]), index);
     }
 }
 
@@ -152,8 +167,13 @@ static bool transform(Job *job, int threads, Error *error) {
     const Request *request = job->request;
     threads = size_of(job) < 1 << 15 && job->sampled < 0 ? 1 : threads;
     job->data = calloc((size_t)size_of(job) + 1, sizeof(Exact));
-    bool ok = (job->data || FAIL_MEMORY(error)) &&
-              (job->sampled < 0 || reference_start(&job->reference, request, job->sampled, error));
+    if (!job->data)
+        return FAIL_MEMORY(error);
+    if (kind_convolves(request->kind)) {
+        parallel_for(threads, size_of(job), convolve, job);
+        return true;
+    }
+    bool ok = job->sampled < 0 || reference_start(&job->reference, request, job->sampled, error);
     if (ok)
         parallel_for(threads, size_of(job), gather, job);
     reference_free(&job->reference);
@@ -167,12 +187,13 @@ static bool transform(Job *job, int threads, Error *error) {
 static void choose_bins(Job *job, Random *random) {
     const Request *request = job->request;
     int64_t points = request_points(request);
+    Side side = kind_convolves(request->kind) ? SIDE_OUTPUT : SIDE_INPUT;
     job->sampled = -1;
     for (int axis = 0; axis < request->rank; axis++) {
         job->length[axis] =
-            request_transforms(request, axis) ? request_length(request, SIDE_INPUT, axis) : 1;
-        if (points > whole_points[job->effort] &&
-            (job->sampled < 0 || job->length[axis] >= job->length[job->sampled]))
+            request_transforms(request, axis) ? request_length(request, side, axis) : 1;
+        if (points > whole_points[job->effort] && request_transforms(request, axis) &&
+            (job->sampled < 0 || request->length[axis] >= request->length[job->sampled]))
             job->sampled = axis;
     }
     if (job->sampled < 0)
@@ -211,11 +232,11 @@ static bool choose_items(Job *job, int64_t available, Random *random, Error *err
 
 bool expected_compute(Expected *expected, const Request *request, HostSide input, Scope scope,
                       Random *random, Error *error) {
-    Job job = {
-        .request = request,
-        .effort = scope.effort,
-        .input = input,
-        .starts = {expected_items(request, SIDE_INPUT), expected_items(request, SIDE_OUTPUT)}};
+    Job job = {.request = request,
+               .effort = scope.effort,
+               .input = input,
+               .starts = {expected_items(request, SIDE_INPUT), expected_items(request, SIDE_OUTPUT),
+                          expected_items(request, SIDE_SPECTRUM)}};
     *expected = (Expected){0};
     choose_bins(&job, random);
     bool ok =
@@ -248,7 +269,7 @@ void expected_compare(const Expected *expected, const Request *request, HostSide
                       Tally *tally) {
     for (int64_t i = 0; i < expected->count; i++) {
         Exact want = expected->items[i].value;
-        Exact got = load_element(request, SIDE_OUTPUT, output, expected->items[i].at);
+        Exact got = expected_load(request, SIDE_OUTPUT, output, expected->items[i].at);
         long double error =
             (got.re - want.re) * (got.re - want.re) + (got.im - want.im) * (got.im - want.im);
         long double value = want.re * want.re + want.im * want.im;
@@ -270,8 +291,10 @@ Accuracy accuracy_limit(const Request *request) {
     const double max[] = {[HONE_F32] = 2e-6 + 5e-7 * log10(points),
                           [HONE_F64] = 5e-15 + 5e-16 * log10(points),
                           [HONE_F16] = 2e-3};
-    return (Accuracy){2.5 * number_roundoff(request->precision) * sqrt(log2(2 * points)),
-                      max[request->precision]};
+    double transforms = kind_convolves(request->kind) ? 2 : 1;
+    return (Accuracy){transforms * 2.5 * number_roundoff(request->precision) *
+                          sqrt(log2(2 * points)),
+                      transforms * max[request->precision]};
 }
 
 bool accuracy_check(Accuracy accuracy, const Request *request, Error *error) {

@@ -28,6 +28,9 @@ typedef struct {
 Lattice expected_items(const Request *request, Side side);
 Lattice expected_elements(const Request *request, Side side);
 
+/* The element at an address. */
+Exact expected_load(const Request *request, Side side, HostSide host, int64_t at);
+
 typedef enum { EFFORT_QUICK, EFFORT_THOROUGH } Effort;
 
 typedef struct {

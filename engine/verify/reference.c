@@ -28,6 +28,10 @@ static Exact root(const Reference *reference, int64_t x, int64_t y) {
     return times(reference->coarse[e / reference->step], reference->fine[e % reference->step]);
 }
 
+Exact reference_turn(const Reference *reference, Exact x, int64_t j, int64_t k) {
+    return times(x, root(reference, 2 * j, 2 * k));
+}
+
 static bool is_sine(hone_kind kind) {
     return kind >= HONE_DST1;
 }
@@ -60,7 +64,7 @@ static Exact wanted_part(const Reference *reference, Exact sum) {
 }
 
 bool reference_start(Reference *reference, const Request *request, int axis, Error *error) {
-    static const int shifts[HONE_PER_AXIS][2] = {
+    static const int shifts[HONE_RCONV + 1][2] = {
         [HONE_DCT2] = {1, 0}, [HONE_DCT3] = {0, 1}, [HONE_DCT4] = {1, 1}, [HONE_DST1] = {2, 2},
         [HONE_DST2] = {1, 2}, [HONE_DST3] = {2, 1}, [HONE_DST4] = {1, 1}};
     hone_kind kind = request->axis_kind[axis];
@@ -74,7 +78,9 @@ bool reference_start(Reference *reference, const Request *request, int axis, Err
         .kind = kind,
         .orthogonal = request->norm == HONE_NORM_ORTHO,
         .coarse_input = request->precision != HONE_F64,
-        .sign = request->inverse || request->kind >= HONE_C2R ? 1 : -1,
+        .sign = request->inverse || request->kind == HONE_C2R || request->kind == HONE_PER_AXIS
+                    ? 1
+                    : -1,
         .a = shifts[kind][0],
         .b = shifts[kind][1],
         .n = n,

@@ -30,6 +30,9 @@ typedef struct {
 bool reference_start(Reference *reference, const Request *request, int axis, Error *error);
 void reference_free(Reference *reference);
 
+/* x times exp(sign 2 pi i j k / P). */
+Exact reference_turn(const Reference *reference, Exact x, int64_t j, int64_t k);
+
 /* Makes the tables for whole lines. */
 bool reference_prepare(Reference *reference, Error *error);
 

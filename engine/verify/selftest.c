@@ -56,6 +56,7 @@ static bool test_part(const Executable *whole, const Lowered *lowered, int part,
     /* The normal form has no place for offsets, or for the scale of axes of length 1. */
     request.input.offset = asked->input.offset;
     request.output.offset = asked->output.offset;
+    request.spectrum.offset = asked->spectrum.offset;
     long double gain =
         (long double)lowered->problem.scale / (long double)problem_normalise(&request).scale;
 

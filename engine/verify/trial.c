@@ -2,16 +2,31 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
+#include "engine/verify/echo.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { GUARD = 512, NOISE_PERIOD = 65521 };
 
+static bool send_spectrum(const Trial *trial, Error *error) {
+    size_t bytes = trial->bytes[SIDE_SPECTRUM];
+    char *host = malloc(bytes);
+    if (!host)
+        return FAIL_MEMORY(error);
+    memset(host, TRIAL_POISON, bytes);
+    bool ok = echo_fill(&trial->request, trial_host(trial, SIDE_SPECTRUM, host),
+                        trial->scope.threads, error) &&
+              trial->device->driver->write(trial->device, (Buffer){trial->memory[SIDE_SPECTRUM], 0},
+                                           host, bytes, error);
+    free(host);
+    return ok;
+}
+
 bool trial_open(Trial *trial, const Device *device, const Request *request, Scope scope,
                 Error *error) {
     *trial = (Trial){.device = device, .request = *request, .scope = scope};
-    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
+    for (Side side = SIDE_INPUT; side <= request_last_side(request); side++) {
         trial->plane[side] = integer_round_up(request_numbers(request, side, false), GUARD) + GUARD;
         int64_t numbers = GUARD + trial->plane[side] * request_planes(request, side);
         trial->bytes[side] =
@@ -23,13 +38,15 @@ bool trial_open(Trial *trial, const Device *device, const Request *request, Scop
     }
     trial->input = malloc(trial->bytes[SIDE_INPUT]);
     trial->output = malloc(trial->bytes[SIDE_OUTPUT]);
-    return (trial->input && trial->output) || FAIL_MEMORY(error);
+    return ((trial->input && trial->output) || FAIL_MEMORY(error)) &&
+           (!kind_convolves(request->kind) || send_spectrum(trial, error));
 }
 
 void trial_close(Trial *trial) {
     device_release(trial->device, trial->memory[SIDE_INPUT]);
     if (!trial->request.inplace)
         device_release(trial->device, trial->memory[SIDE_OUTPUT]);
+    device_release(trial->device, trial->memory[SIDE_SPECTRUM]);
     device_release(trial->device, trial->workspace);
     free(trial->input);
     free(trial->output);
@@ -95,7 +112,8 @@ bool trial_draw(Trial *trial, Random *random, Error *error) {
     int threads = numbers > 1 << 22 ? trial->scope.threads : 1;
     parallel_for(threads, (numbers - 1) / NOISE_PERIOD, repeat_noise, &noise);
     parallel_for(threads, (int64_t)trial->bytes[SIDE_OUTPUT] >> 20, touch_output, trial);
-    if (trial->scope.hermitian && trial->request.kind == HONE_C2R)
+    if (trial->scope.hermitian && trial->request.kind == HONE_C2R &&
+        !request_is_cut(&trial->request, SIDE_INPUT))
         zero_real_bins(trial);
     expected_free(&trial->expected);
     return expected_compute(&trial->expected, &trial->request,
@@ -130,8 +148,8 @@ bool trial_reserve(Trial *trial, size_t bytes, Error *error) {
 
 hone_buffers trial_buffers(const Trial *trial) {
     int64_t size = precision_bytes(trial->request.precision);
-    Buffer planes[2][2] = {{{0}}};
-    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++)
+    Buffer planes[SIDES][2] = {{{0}}};
+    for (Side side = SIDE_INPUT; side <= request_last_side(&trial->request); side++)
         for (int plane = 0; plane < request_planes(&trial->request, side); plane++)
             planes[side][plane] = (Buffer){trial->memory[side],
                                            (size_t)((GUARD + plane * trial->plane[side]) * size)};
@@ -139,7 +157,9 @@ hone_buffers trial_buffers(const Trial *trial) {
                           .input_imag = planes[SIDE_INPUT][1],
                           .output = planes[SIDE_OUTPUT][0],
                           .output_imag = planes[SIDE_OUTPUT][1],
-                          .workspace = {trial->workspace, 0}};
+                          .workspace = {trial->workspace, 0},
+                          .spectrum = planes[SIDE_SPECTRUM][0],
+                          .spectrum_imag = planes[SIDE_SPECTRUM][1]};
 }
 
 bool trial_run(Trial *trial, const Executable *executable, Error *error) {

@@ -14,18 +14,18 @@ enum { TRIAL_GRAIN = 2048 };
 typedef struct {
     const Device *device;
     Request request;
-    Scope scope;      /* of the host's work */
-    int64_t plane[2]; /* by Side: numbers from one plane to the next */
-    size_t bytes[2];  /* by Side */
-    void *memory[2];  /* by Side */
-    char *input;      /* as it was sent */
-    char *output;     /* as it was last fetched */
+    Scope scope;          /* of the host's work */
+    int64_t plane[SIDES]; /* numbers from one plane to the next */
+    size_t bytes[SIDES];
+    void *memory[SIDES];
+    char *input;  /* as it was sent */
+    char *output; /* as it was last fetched */
     void *workspace;
     size_t workspace_bytes;
     Expected expected;
 } Trial;
 
-/* `trial` must be closed whatever the result. */
+/* A convolution gets the spectrum of echo.h. `trial` must be closed whatever the result. */
 bool trial_open(Trial *trial, const Device *device, const Request *request, Scope scope,
                 Error *error);
 void trial_close(Trial *trial);
