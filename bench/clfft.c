@@ -60,8 +60,8 @@ static bool describe(Peer *peer, const Problem *problem, cl_context context, Err
 
 static bool plan(Contestant *contestant, Error *error) {
     const Trial *trial = &contestant->course->trial;
-    Problem problem = problem_normalise(&trial->request);
-    if (problem.kind >= HONE_PER_AXIS || problem.precision == HONE_F16 || problem.planar ||
+    Problem problem = problem_normalise(&contestant->request);
+    if (problem.kind == HONE_PER_AXIS || problem.precision == HONE_F16 || problem.planar ||
         problem.rank > 3 || problem.loop_rank > 1 || !library_is_plain(&problem))
         return FAIL(error, HONE_UNSUPPORTED, "clFFT has no such kind, layout or norm");
     Peer *peer = contestant->plan = calloc(1, sizeof *peer);
@@ -71,8 +71,8 @@ static bool plan(Contestant *contestant, Error *error) {
     peer->direction = problem.inverse || problem.kind == HONE_C2R ? CLFFT_BACKWARD : CLFFT_FORWARD;
     cl_int status = CL_SUCCESS;
     for (Side side = SIDE_INPUT; status == CL_SUCCESS && side <= SIDE_OUTPUT; side++) {
-        Buffer buffer = library_buffer(trial, side);
-        cl_buffer_region region = {buffer.offset, trial->bytes[side] - buffer.offset};
+        Buffer buffer = contestant->buffers[side];
+        cl_buffer_region region = {buffer.offset, contestant->bytes[side]};
         peer->memory[side] =
             clCreateSubBuffer(buffer.memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     }
@@ -88,6 +88,7 @@ static bool execute(void *context, Error *error) {
                  error);
 }
 
+/* clfftTeardown would destroy the other plans too, so the library stays set up. */
 static void destroy(Contestant *contestant) {
     Peer *peer = contestant->plan;
     if (!peer)
@@ -96,7 +97,6 @@ static void destroy(Contestant *contestant) {
         clfftDestroyPlan(&peer->handle);
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT && peer->memory[side]; side++)
         clReleaseMemObject(peer->memory[side]);
-    clfftTeardown();
     free(peer);
 }
 

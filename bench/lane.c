@@ -13,7 +13,8 @@ static bool check_lane(Lane *lane, Course *course, Error *error) {
     Trial *trial = &course->trial;
     Tally tally = {0};
     if (!course_restore(course, error) || !trial_poison(trial, error) ||
-        !lane->library->execute(&lane->contestant, error) || !trial_sample(trial, &tally, error))
+        !contestant_runner(&lane->contestant)->execute(&lane->contestant, error) ||
+        !trial_sample(trial, &tally, error))
         return false;
     Accuracy accuracy = accuracy_of(&tally);
     lane->error = accuracy.l2;
@@ -25,22 +26,15 @@ static bool check_lane(Lane *lane, Course *course, Error *error) {
            accuracy_check(accuracy, &trial->request, error);
 }
 
-static void clear_lane(Lane *lane) {
-    if (lane->contestant.course) {
-        lane->library->destroy(&lane->contestant);
-        device_release(lane->contestant.course->trial.device, lane->contestant.memory);
-    }
-    lane->contestant.course = NULL;
-}
-
 static bool try_variant(Lane *lane, Error *error) {
     const Library *library = lane->library;
     Course *course = lane->contestant.course;
     double start = clock_seconds();
-    bool ok = library->plan(&lane->contestant, error);
+    const Library *runner = contestant_runner(&lane->contestant);
+    bool ok = runner->plan(&lane->contestant, error);
     lane->plan_ms = 1000 * (clock_seconds() - start);
     return ok && (library == &library_copy || check_lane(lane, course, error)) &&
-           (!*library->variants || course_time_median(course, library->execute, &lane->contestant,
+           (!*library->variants || course_time_median(course, runner->execute, &lane->contestant,
                                                       HUGE_VAL, &lane->time_us, error));
 }
 
@@ -49,11 +43,10 @@ static bool prepare_lane(Lane *lane, Course *course, const hone_options *options
     const Library *library = lane->library;
     for (int v = 0; !v || (v < MAX_VARIANTS && library->variants[v]); v++) {
         Lane other = {.library = library,
-                      .contestant = {course, options, v, NULL, NULL,
-                                     library->variants[v] ? library->variants[v] : ""}};
+                      .contestant = contestant_make(library, course, options, v)};
         other.competes = try_variant(&other, error);
         bool better = other.competes && (!lane->competes || other.time_us < lane->time_us);
-        clear_lane(better ? lane : &other);
+        contestant_free(better ? &lane->contestant : &other.contestant);
         if (better)
             *lane = other;
     }
@@ -68,8 +61,9 @@ static bool time_lanes(Lane *lanes, int count, const Course *course, Error *erro
     for (int round = 0; round <= SAMPLES; round++)
         for (int turn = 0; turn < count; turn++) {
             int i = (turn + round) % count;
-            if (lanes[i].competes && !course_time(course, lanes[i].library->execute,
-                                                  &lanes[i].contestant, &samples[i][round], error))
+            if (lanes[i].competes &&
+                !course_time(course, contestant_runner(&lanes[i].contestant)->execute,
+                             &lanes[i].contestant, &samples[i][round], error))
                 return false;
         }
     for (int i = 0; i < count; i++)
@@ -89,7 +83,7 @@ bool lanes_run(Lane *lanes, int count, const Device *device, const Request *requ
         ok = prepare_lane(&lanes[i], &course, options, error);
     ok = ok && time_lanes(lanes, count, &course, error);
     for (int i = 0; i < count; i++)
-        clear_lane(&lanes[i]);
+        contestant_free(&lanes[i].contestant);
     course_close(&course);
     return ok;
 }

@@ -34,6 +34,39 @@ bool library_find(const char *name, const Device *device, const Library **librar
     return FAIL(error, HONE_INVALID, "the peer %s needs %s", name, needs[known]);
 }
 
+Contestant contestant_make(const Library *library, Course *course, const hone_options *options,
+                           int variant) {
+    const Trial *trial = &course->trial;
+    Contestant contestant = {.library = library,
+                             .course = course,
+                             .options = options,
+                             .variant = variant,
+                             .request = trial->request,
+                             .note = library->variants[variant] ? library->variants[variant] : ""};
+    for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT; side++) {
+        contestant.buffers[side] = library_buffer(trial, side);
+        contestant.bytes[side] = trial->bytes[side] - contestant.buffers[side].offset;
+    }
+    return contestant;
+}
+
+const Library *contestant_runner(const Contestant *contestant) {
+    const Library *library = contestant->library;
+    bool foreign = library->backends && library != &library_window;
+    return foreign && kind_convolves(contestant->request.kind) &&
+                   contestant->request.rank != library->convolution_rank
+               ? &library_round_trip
+               : library;
+}
+
+void contestant_free(Contestant *contestant) {
+    if (!contestant->course)
+        return;
+    contestant_runner(contestant)->destroy(contestant);
+    device_release(contestant->course->trial.device, contestant->memory);
+    contestant->course = NULL;
+}
+
 bool library_is_plain(const Problem *problem) {
     return problem->scale == 1 && !problem_is_cut(problem) && !problem->shifted &&
            !problem->unaligned;
@@ -45,6 +78,7 @@ bool library_forward_request(const Request *request, Request *forward) {
                      .batch = request->batch,
                      .precision = request->precision,
                      .inplace = request->inplace,
+                     .norm = request->norm,
                      .spectra = request->spectrum.distance};
     memcpy(given.length, request->length, sizeof given.length);
     if (!request_complete(&given, forward, NULL) ||
@@ -52,6 +86,7 @@ bool library_forward_request(const Request *request, Request *forward) {
         return false;
     given.kind = request->kind == HONE_CONV ? HONE_C2C : HONE_R2C;
     given.spectra = false;
+    given.norm = HONE_NORM_NONE;
     return request_complete(&given, forward, NULL);
 }
 

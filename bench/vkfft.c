@@ -90,12 +90,14 @@ static bool describe_kind(const Problem *problem, VkFFTConfiguration *settings) 
     return ok;
 }
 
-static void attach(Peer *peer, const Trial *trial, const Side sides[2],
+static void attach(const Contestant *contestant, const Side sides[2],
                    VkFFTConfiguration *settings) {
+    const Trial *trial = &contestant->course->trial;
+    Peer *peer = contestant->plan;
     uint64_t *offsets[] = {&settings->bufferOffset, &settings->inputBufferOffset};
     for (int b = 0; b < 2; b++) {
-        Buffer buffer = library_buffer(trial, sides[b]);
-        peer->bytes[b] = trial->bytes[sides[b]] - buffer.offset;
+        Buffer buffer = contestant->buffers[sides[b]];
+        peer->bytes[b] = contestant->bytes[sides[b]];
         /* A pointer can move, and a cl_mem cannot. */
         *offsets[b] = VKFFT_BACKEND == 1 ? 0 : buffer.offset;
         peer->memory[b] = (void *)((char *)buffer.memory + (buffer.offset - *offsets[b]));
@@ -125,6 +127,8 @@ static bool send_responses(Contestant *contestant, const Request *forward, size_
                            Error *error) {
     const Trial *trial = &contestant->course->trial;
     int64_t numbers = kind_element_numbers(forward->kind, false, SIDE_INPUT);
+    double gain =
+        trial->request.norm ? 1 : (double)request_points(forward); /* VkFFT divides by it */
     void *host = calloc(bytes, 1);
     for (int64_t item = 0; host && item < forward->batch; item++) {
         Echo echoes[ECHOES];
@@ -136,7 +140,7 @@ static bool send_responses(Contestant *contestant, const Request *forward, size_
             for (int64_t part = 0; part < numbers; part++)
                 number_store(host, forward->precision, numbers * at + part,
                              number_load(host, forward->precision, numbers * at + part) +
-                                 (double)(part ? echo->gain.im : echo->gain.re));
+                                 gain * (double)(part ? echo->gain.im : echo->gain.re));
         }
     }
     bool ok = (host || FAIL_MEMORY(error)) &&
@@ -165,7 +169,7 @@ static bool add_convolution(Contestant *contestant, const Request *forward,
     once.isInputFormatted = once.bufferOffset = 0;
     once.buffer = &peer->kernel;
     once.bufferSize = &peer->kernel_bytes;
-    settings->performConvolution = 1;
+    settings->performConvolution = settings->normalize = 1;
     settings->kernel = &peer->kernel;
     settings->kernelSize = &peer->kernel_bytes;
     VkFFTApplication application = {0};
@@ -180,10 +184,9 @@ static bool add_convolution(Contestant *contestant, const Request *forward,
 }
 
 static bool plan(Contestant *contestant, Error *error) {
-    const Trial *trial = &contestant->course->trial;
-    Request forward = trial->request;
+    Request forward = contestant->request;
     bool convolves = kind_convolves(forward.kind);
-    if (convolves && !(library_forward_request(&trial->request, &forward) &&
+    if (convolves && !(library_forward_request(&contestant->request, &forward) &&
                        (forward.inplace || forward.kind == HONE_C2C)))
         return FAIL(error, HONE_UNSUPPORTED, "VkFFT convolves dense data, and real data in place");
     Problem problem = problem_normalise(&forward);
@@ -197,7 +200,7 @@ static bool plan(Contestant *contestant, Error *error) {
     if (!peer)
         return FAIL_MEMORY(error);
     peer->direction = settings.makeInversePlanOnly ? 1 : -1;
-    attach(peer, trial, sides, &settings);
+    attach(contestant, sides, &settings);
     return (!convolves || add_convolution(contestant, &forward, &settings, error)) &&
            check(initializeVkFFT(&peer->application, settings), error);
 }
@@ -213,9 +216,12 @@ static void destroy(Contestant *contestant) {
     free(contestant->plan);
 }
 
-const Library VKFFT_LIBRARY = {.name = "vkfft",
-                               .backends = VKFFT_BACKEND == 1 ? HONE_CUDA : HONE_OPENCL,
-                               .variants = {"default", "coalesced-64", "coalesced-128"},
-                               .plan = plan,
-                               .execute = execute,
-                               .destroy = destroy};
+const Library VKFFT_LIBRARY = {
+    .name = "vkfft",
+    .backends = VKFFT_BACKEND == 1 ? HONE_CUDA : HONE_OPENCL,
+    /* In 1.3.4, those of rank 1 do not compile, and those of rank 3 write out of range. */
+    .convolution_rank = 2,
+    .variants = {"default", "coalesced-64", "coalesced-128"},
+    .plan = plan,
+    .execute = execute,
+    .destroy = destroy};
