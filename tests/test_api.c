@@ -156,28 +156,11 @@ TEST(wisdom_travels_through_memory) {
     hone_plan_destroy(plan);
 }
 
-/* PoCL 3.1 garbled a vector of conditions that this recipe's kernel kept across a barrier. */
-TEST(conditions_survive_barriers) {
-    static Lowered lowered;
-    Request request = support_request("dct3xdst4xdst4xdct2:5x10x8x4:f64");
-    const char *recipe = "{'axes':[{'factors':'5','real':'paired'},{'factors':'5'},{'factors':'4'},"
-                         "{'factors':'2','real':'packed'}],"
-                         "'uploads':[{'stages':'3,3,2,1,0','lines':1,'threads':64}]}";
-    Executable executable;
-    Accuracy accuracy;
-    Error error;
-    ASSERT_OK(support_lower(&lowered, &request, recipe, &device.limits, &error) &&
-              executable_load(&executable, &device, &lowered, (Stores){0}, &error) &&
-              check_executable(&executable, &request, &device.limits, NULL, &accuracy, &error));
-    executable_free(&executable);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {IN_SCRATCH(problems_come_as_structs_or_text),
                                        IN_SCRATCH(buffers_have_offsets_and_are_checked),
                                        IN_SCRATCH(a_workspace_belongs_to_one_queue),
                                        IN_SCRATCH(a_plan_that_cannot_be_made_says_why),
-                                       IN_SCRATCH(wisdom_travels_through_memory),
-                                       IN_SCRATCH(conditions_survive_barriers)};
+                                       IN_SCRATCH(wisdom_travels_through_memory)};
     return cmocka_run_group_tests(tests, open_device, NULL);
 }

@@ -32,6 +32,7 @@ const Dialect dialect_cuda = {
     .function = "__device__ __forceinline__",
     .parameter = "$1 *$3$2",
     .restricted = "__restrict__ ",
+    .settled = "",
     .parameter_setup = "",
     .shared_array = "  extern __shared__ __align__(16) $1 $2[];\n",
     .spaces = {"", "", ""},
@@ -137,8 +138,8 @@ const Dialect dialect_opencl = {
     .types = {"half", "float", "double", "int", "long"},
     .unsigned_types = {"uint", "ulong"},
     /* PoCL 3.1 garbles vectors of conditions that live across a barrier. On a CPU the driver sets
-     * HIDDEN to volatile, so that nothing computed from the thread's index can be
-     * kept that long. */
+     * HIDDEN to volatile, so that the compiler can neither keep what it computed from the thread's
+     * index nor put off a choice that long. */
     .prelude = "#ifndef HIDDEN\n"
                "#define HIDDEN\n"
                "#endif\n"
@@ -152,6 +153,7 @@ const Dialect dialect_opencl = {
     .function = "static",
     .parameter = "__global char *$3$2_base, ulong $2_offset",
     .restricted = "restrict ",
+    .settled = "HIDDEN ",
     .parameter_setup = "  $1 *$2 = ($1 *)($2_base + $2_offset);\n",
     .shared_array = "  __local $1 $2[$3] __attribute__((aligned(16)));\n",
     .spaces = {"__global ", "__global ", "__local "},

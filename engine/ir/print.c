@@ -165,7 +165,7 @@ static void print_call(const Printer *printer, Value value) {
     const IrNode *node = ir_node(printer->ir, value);
     const IrCallback *callback = &printer->ir->callbacks[node->number];
     const char *type = printer->dialect->types[node->type];
-    text_print(printer->text, "%s2 v%d = ", type, value);
+    text_print(printer->text, "%s%s2 v%d = ", printer->dialect->settled, type, value);
     if (node->d)
         text_print(printer->text, "!%s ? %s : ", operand(printer, node->d).text,
                    fill(printer->dialect->pair, type, "0", "0").text);
@@ -237,6 +237,8 @@ static void print_statement(Printer *printer, Value value) {
         break;
     case IR_END: text_print(text, "}\n"); break;
     default:
+        if (node->op == IR_CHOOSE && node->type < IR_INT32)
+            text_print(text, "%s", printer->dialect->settled);
         text_print(text, "%s%s v%d = %s;\n", printer->dialect->types[node->type],
                    node->lanes == 3 ? "2" : "", value, expression(printer, node).text);
     }

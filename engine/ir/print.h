@@ -16,12 +16,13 @@ typedef struct {
     const char *function;                 /* qualifiers of a callback */
     const char *parameter;                /* qualified type, name, `restricted` or nothing */
     const char *restricted;
-    const char *parameter_setup;                         /* qualified type, name */
-    const char *shared_array;                            /* type, name, count */
-    const char *spaces[IR_SHARED + 1];                   /* qualifiers of pointers */
-    const char *pair;                                    /* type, first, second */
-    const char *load_half[2];                            /* pointer; for one and for two values */
-    const char *store_half[2];                           /* pointer, value */
+    const char *settled;               /* qualifies a number that depends on a condition */
+    const char *parameter_setup;       /* qualified type, name */
+    const char *shared_array;          /* type, name, count */
+    const char *spaces[IR_SHARED + 1]; /* qualifiers of pointers */
+    const char *pair;                  /* type, first, second */
+    const char *load_half[2];          /* pointer; for one and for two values */
+    const char *store_half[2];         /* pointer, value */
     const char *load[(IR_STREAMED | IR_PREFETCHED) + 1]; /* by hints; pointer */
     const char *store_streamed;                          /* pointer, value */
     const char *prefetching_prelude;
