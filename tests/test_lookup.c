@@ -38,7 +38,9 @@ TEST(a_restricted_winner_replaces_no_other) {
     SHELL(0, TUNE "c2c:1024 && cp w/*.json old && " TUNE "c2c:1024 --max-shared 4K --force");
     assert_string_equal(SHELL(0, "grep -cF \"$(grep c2c old)\" w/*.json"), "1\n");
     ASSERT_HAS(SHELL(0, CHECK "c2c:1024"), "wisdom, radix, uploads 1");
-    ASSERT_HAS(SHELL(0, CHECK "c2c:1024 --max-shared 4K"), "wisdom, radix, uploads 2");
+    ASSERT_HAS(SHELL(0, CHECK "c2c:1024 --max-shared 1K"), "default, radix");
+    ASSERT_HAS(SHELL(0, CHECK "c2c:1024 --max-shared 4K"), "wisdom, radix");
+    assert_string_equal(SHELL(0, "grep -c '\"max_shared\":4096' w/*.json"), "1\n");
 }
 
 TEST(a_bad_entry_costs_only_itself) {

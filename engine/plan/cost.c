@@ -1,6 +1,6 @@
-/* A block is bound by memory bandwidth, by instruction issue, by the load and store units, or by
- * its own latency where too few blocks share a compute unit. A norm joins the four.
- * The constants are fitted to the tuner's traces on an H100. */
+/* A block is bound by memory bandwidth, by instruction issue, by the load and store units, by the
+ * network between the blocks of a cluster, or by its own latency where too few blocks share a
+ * compute unit. A norm joins the five. The constants are fitted to timed recipes on an H100. */
 #include "engine/plan/cost.h"
 
 #include "base/integer.h"
@@ -13,7 +13,6 @@ static const double memory_bytes = 23700;
 static const double unit_bytes = 229000;
 static const double unit_instructions = 241000;
 static const double thread_instructions = 1210;
-
 static const double network_bytes = 20700;
 
 static const double cached_instructions = 3090;
@@ -62,7 +61,7 @@ void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe
     model->program = program;
     model->limits = limits;
     model->pieces = pieces;
-    model->lag_bytes = 1050 * (double)recipe->lag_kib;
+    model->lag_bytes = 1024 * (double)recipe->lag_kib;
     model->most_blocks = UNIT_BLOCKS;
     for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
          upload++)
@@ -143,7 +142,8 @@ typedef struct {
 
 /* The lines of a block that follow each other in memory, if those of the whole upload do. */
 static int64_t adjacent_lines(const Upload *upload, Side side) {
-    int phase = side == SIDE_INPUT ? 0 : (upload->phase_count - 1) / (int)side;
+    int last = upload->phase_count - 1;
+    int phase = side == SIDE_INPUT ? 0 : side == SIDE_OUTPUT ? last : last / 2;
     bool interleaved = *upload->phases[phase].dealt.item == DIM_TILE_LINE;
     return integer_min(tile_lines(upload, phase), interleaved ? upload->recipe.lines : INT64_MAX);
 }
@@ -309,21 +309,13 @@ double cost_lowered(const Lowered *lowered, const Limits *limits) {
         const Program *program = &part->program;
         cost_prepare(&model, program, &lowered->recipe, limits, part->pipeline.pieces);
         /* One kernel has the registers and the shared memory of its most demanding upload. */
-        int resident = 0;
         for (int u = 0; model.pieces && u < program->upload_count; u++)
-            resident = (int)integer_max(resident, program->uploads[u].recipe.resident);
-        for (int turn = !model.pieces; turn < 2; turn++)
-            for (int u = 0; u < program->upload_count; u++) {
-                Upload upload = program->uploads[u];
-                if (model.pieces)
-                    upload.recipe.resident = resident;
-                if (!turn)
-                    model.most_blocks = cost_resident_blocks(&model, &upload);
-                else
-                    cost += (double)part->repeats * cost_upload(&model, &upload);
-            }
+            model.most_blocks = cost_resident_blocks(&model, &program->uploads[u]);
+        for (int u = 0; u < program->upload_count; u++)
+            cost += (double)part->repeats * cost_upload(&model, &program->uploads[u]);
     }
     double launches = (double)lowered->launches;
     cost -= lowered->recipe.overlap ? overlap_us * launches : 0;
-    return cost + 9 * fmax(0, host_launch_us * launches - cost) / 10;
+    /* Where the host is the limit, the device's time still breaks ties. */
+    return cost + 0.9 * fmax(0, host_launch_us * launches - cost);
 }

@@ -13,7 +13,6 @@ typedef struct {
     int most_blocks;                 /* on a compute unit */
     double instructions[MAX_PASSES]; /* for each value */
     double shared_bytes[MAX_PASSES]; /* that each value moves through the load and store units */
-
 } CostModel;
 
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,

@@ -163,7 +163,7 @@ static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, 
 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
                      Lowered *lowered, Error *error) {
-    uint64_t seen[1280];
+    uint64_t seen[5 * 4 * 2 * 2 * 4 * 3 * 2]; /* the most sets that default_choices has */
     int seen_count = 0;
     double best_cost = HUGE_VAL;
     Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};
