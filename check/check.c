@@ -13,12 +13,16 @@ enum { WANTED_VALUES = 4096 };
  * is too much. */
 #define INDEPENDENCE_BYTES ((size_t)1 << 30)
 
+/* A long transform that is cropped to a few values would take too many turns. */
+bool check_wants_more(const Tally *tally, int64_t points) {
+    return tally->numbers < WANTED_VALUES && points < 1024L * WANTED_VALUES;
+}
+
 static bool check_on_host(Trial *trial, const Executable *executable, Accuracy *accuracy,
                           Error *error) {
     Random random = {2};
     Tally tally = {0};
-    /* A long transform that is cropped to a few values would take too many turns. */
-    for (int64_t points = 0; tally.numbers < WANTED_VALUES && points < 1024L * WANTED_VALUES;
+    for (int64_t points = 0; check_wants_more(&tally, points);
          points += request_points(&trial->request))
         if (!trial_draw(trial, &random, error) || !trial_send(trial, error) ||
             !trial_run(trial, executable, error) || !trial_fetch(trial, &tally, error))

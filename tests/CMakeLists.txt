@@ -2,7 +2,7 @@
 hone_find(cmocka cmocka.h)
 hone_find(fftw3 fftw3.h)
 
-add_library(hone_cases STATIC cases.c faults.c interpreter.c machine.c)
+add_library(hone_cases STATIC callbacks.c cases.c faults.c interpreter.c machine.c)
 target_link_libraries(hone_cases PUBLIC hone_tools)
 target_compile_definitions(hone_cases PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")

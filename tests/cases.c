@@ -148,18 +148,21 @@ static bool keeps_limits(const Executable *executable, const Limits *limits, Err
 }
 
 bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
-                 Difference *difference, Error *error) {
+                 const Callbacks *callbacks, Difference *difference, Error *error) {
     Problem problem = problem_normalise(request);
     Lowered *lowered = malloc(sizeof *lowered);
     Executable executable = {0};
     Recipe recipe = {0};
     Accuracy accuracy;
-    bool ok = (lowered || FAIL_MEMORY(error)) &&
-              (random ? propose_random(&problem, limits, random, &recipe, lowered, error)
-                      : propose_default(&problem, limits, NULL, &recipe, lowered, error)) &&
-              executable_load(&executable, device, lowered, (Stores){0}, error) &&
-              keeps_limits(&executable, limits, error) &&
-              check_executable(&executable, request, limits, difference, &accuracy, error);
+    bool ok =
+        (lowered || FAIL_MEMORY(error)) &&
+        (!callbacks || problem_attach(&problem, request, &callbacks->options, error)) &&
+        (random ? propose_random(&problem, limits, random, &recipe, lowered, error)
+                : propose_default(&problem, limits, NULL, &recipe, lowered, error)) &&
+        executable_load(&executable, device, lowered, (Stores){0}, error) &&
+        keeps_limits(&executable, limits, error) &&
+        (callbacks ? callbacks_check(callbacks, &executable, request, error)
+                   : check_executable(&executable, request, limits, difference, &accuracy, error));
     if (!ok) {
         Text described = {0};
         recipe_describe(&recipe, &described);
@@ -190,7 +193,8 @@ bool sweep_open(Sweep *sweep, int argc, char **argv, int64_t *numbers, int count
 
 bool sweep_check(Sweep *sweep, const Request *request, const Limits *limits, Random *random) {
     Error error;
-    bool ok = cases_check(&sweep->device, request, limits, random, &sweep->difference, &error);
+    bool ok = cases_check(&sweep->device, request, limits, random, sweep->callbacks,
+                          &sweep->difference, &error);
     if (!ok)
         printf("%s\n", error.message);
     *(ok ? &sweep->passed : &sweep->failed) += 1;

@@ -1,7 +1,7 @@
 /* Seeded random problems, and running one problem on a device. */
 #pragma once
 
-#include "check/check.h"
+#include "tests/callbacks.h"
 
 /* The drivers of the build, after the interpreter. */
 const Driver *const *cases_drivers(void);
@@ -12,15 +12,16 @@ Request cases_random_request(Random *random, int64_t points, bool f64);
 /* The device's limits, or at random smaller ones. */
 Limits cases_random_limits(Random *random, const Device *device);
 
-/* Checks a request under the heuristic's recipe, or under a random one. A failure's message names
- * the problem, the limits and the recipe. */
+/* Checks a request under the heuristic's recipe, or under a random one. `callbacks` may be NULL.
+ * A failure's message names the problem, the limits and the recipe. */
 bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
-                 Difference *difference, Error *error);
+                 const Callbacks *callbacks, Difference *difference, Error *error);
 
 /* A program that checks many cases on one device, and prints the failures. */
 typedef struct {
     Device device;
     Difference difference;
+    const Callbacks *callbacks; /* for the next case, or NULL */
     int passed, failed;
 } Sweep;
 

@@ -34,6 +34,9 @@ typedef struct {
     Error *error;
 } Machine;
 
+void (*machine_callback)(const Ir *ir, IrCallbackKind kind, double value[2],
+                         const int64_t *integers, void *data);
+
 bool memory_create(Memory *memory, size_t bytes) {
     *memory = (Memory){bytes, malloc(bytes + 1), calloc(bytes / 2 + 1, sizeof(Shadow)), 0};
     return memory->data && memory->shadows;
@@ -149,6 +152,29 @@ static bool access_all(Machine *machine, Value value, const int *threads, int co
                 return false;
     }
     return true;
+}
+
+static void run_callback(Machine *machine, Value value, const int *threads, int count) {
+    const Ir *ir = machine->ir;
+    const IrNode *node = ir_node(ir, value);
+    const IrCallback *callback = &ir->callbacks[node->number];
+    Buffer data = machine->buffers[callback->data];
+    for (const int *t = threads; t < threads + count; t++) {
+        int64_t integers[IR_CALL_AXES + HONE_MAX_RANK];
+        double parts[2] = {0, 0};
+        int i = IR_CALL_AXES + callback->axes;
+        for (Value list = node->a; i-- > 0; list = ir_node(ir, list)->a) {
+            Cell argument = cells_of(machine, ir_node(ir, list)->b)[*t];
+            integers[i] = argument.integer;
+            if (i <= IR_CALL_IM)
+                parts[i] = argument.real;
+        }
+        if (!node->d || cells_of(machine, node->d)[*t].integer)
+            machine_callback(ir, (IrCallbackKind)node->number, parts, integers,
+                             ((Memory *)data.memory)->data + data.offset);
+        for (int lane = 0; lane < 2; lane++)
+            cells_of(machine, value)[lane * machine->threads + *t].real = parts[lane];
+    }
 }
 
 #define EACH(field, expression)                                                                    \
@@ -294,6 +320,7 @@ static bool run_scope(Machine *machine, size_t *next, int *threads, int count) {
         case IR_MEET:
         case IR_RECEIVE:
         case IR_AWAIT: ok = run_barrier(machine, value, count); break;
+        case IR_CALL: run_callback(machine, value, threads, count); break;
         case IR_LOOKUP:
         case IR_LOAD:
         case IR_STORE: ok = access_all(machine, value, threads, count); break;
@@ -311,7 +338,7 @@ static size_t assign_slots(Machine *machine) {
         IrOp op = ir_node(ir, value)->op;
         if (!machine->slot[value] && op <= IR_TICKET) {
             machine->slot[value] = slots;
-            slots += op == IR_LOAD || op == IR_LOOKUP ? 2 : 1;
+            slots += op == IR_LOAD || op == IR_LOOKUP || op == IR_CALL ? 2 : 1;
         }
     }
     return slots;

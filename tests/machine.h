@@ -22,4 +22,8 @@ typedef struct {
 bool memory_create(Memory *memory, size_t bytes);
 void memory_free(Memory *memory);
 
+/* Stands in for the source of a callback. `integers` are its arguments, at their IR_CALL places. */
+extern void (*machine_callback)(const Ir *ir, IrCallbackKind kind, double value[2],
+                                const int64_t *integers, void *data);
+
 bool machine_run(const Ir *ir, int64_t blocks, const Buffer *arguments, Error *error);

@@ -68,7 +68,7 @@ TEST(a_cap_works_through_the_batch_or_is_refused) {
     ASSERT_OK(lower_default(&request, &limits, &error));
     assert_in_range(lowered.workspace_bytes, 1, 80000);
     assert_int_equal(lowered.part_count, 2);
-    ASSERT_OK(cases_check(&device, &request, &limits, NULL, &difference, &error));
+    ASSERT_OK(cases_check(&device, &request, &limits, NULL, NULL, &difference, &error));
     limits.workspace = 1000;
     assert_false(lower_default(&request, &limits, &error));
     ASSERT_HAS(error.message, "and the cap is 1000");
