@@ -41,7 +41,7 @@ hone_find(hwloc hwloc.h)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion
   -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${HONE_WERROR}>:-Werror>)
-add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+add_compile_definitions(_GNU_SOURCE)
 if(HONE_SANITIZE)
   add_compile_options(-fsanitize=${HONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HONE_SANITIZE})
@@ -61,7 +61,7 @@ add_custom_command(OUTPUT generated/generator_version.h
 
 add_library(hone_engine STATIC ${library_sources} generated/generator_version.h)
 target_include_directories(hone_engine PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(hone_engine PRIVATE
+target_compile_definitions(hone_engine PUBLIC CL_TARGET_OPENCL_VERSION=120 PRIVATE
   HONE_INSTALLED_WISDOM="${CMAKE_INSTALL_FULL_DATADIR}/honefft/wisdom")
 target_link_libraries(hone_engine PUBLIC found::cjson OpenCL::OpenCL Threads::Threads m)
 if(CUDAToolkit_FOUND)
@@ -70,6 +70,7 @@ if(CUDAToolkit_FOUND)
 endif()
 
 add_library(honefft SHARED engine/api.c)
+add_library(honefft::honefft ALIAS honefft)
 target_include_directories(honefft INTERFACE include)
 target_link_libraries(honefft PRIVATE hone_engine)
 set_target_properties(honefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

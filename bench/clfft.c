@@ -24,6 +24,14 @@ static clfftLayout layout_of(const Problem *problem, Side side) {
     return kind_is_real(problem->kind, side) ? CLFFT_REAL : CLFFT_HERMITIAN_INTERLEAVED;
 }
 
+/* Tearing the library down destroys all of its plans, so that waits for the last peer. */
+static int peer_count;
+
+static bool set_up(Error *error) {
+    clfftSetupData setup;
+    return check(clfftInitSetupData(&setup), error) && check(clfftSetup(&setup), error);
+}
+
 static bool describe(Peer *peer, const Problem *problem, cl_context context, Error *error) {
     size_t lengths[3];
     size_t strides[2][3];
@@ -36,8 +44,7 @@ static bool describe(Peer *peer, const Problem *problem, cl_context context, Err
         distances[side] = (size_t)library_distance(problem, side);
     }
     clfftDim rank = (clfftDim)problem->rank;
-    clfftSetupData setup;
-    return check(clfftInitSetupData(&setup), error) && check(clfftSetup(&setup), error) &&
+    return set_up(error) &&
            check(clfftCreateDefaultPlan(&peer->handle, context, rank, lengths), error) &&
            check(clfftSetPlanPrecision(peer->handle, problem->precision == HONE_F64 ? CLFFT_DOUBLE
                                                                                     : CLFFT_SINGLE),
@@ -67,6 +74,7 @@ static bool plan(Contestant *contestant, Error *error) {
     Peer *peer = contestant->plan = calloc(1, sizeof *peer);
     if (!peer)
         return FAIL_MEMORY(error);
+    peer_count++;
     peer->queue = trial->device->queue;
     peer->direction = problem.inverse || problem.kind == HONE_C2R ? CLFFT_BACKWARD : CLFFT_FORWARD;
     cl_int status = CL_SUCCESS;
@@ -88,7 +96,6 @@ static bool execute(void *context, Error *error) {
                  error);
 }
 
-/* clfftTeardown would destroy the other plans too, so the library stays set up. */
 static void destroy(Contestant *contestant) {
     Peer *peer = contestant->plan;
     if (!peer)
@@ -98,6 +105,8 @@ static void destroy(Contestant *contestant) {
     for (Side side = SIDE_INPUT; side <= SIDE_OUTPUT && peer->memory[side]; side++)
         clReleaseMemObject(peer->memory[side]);
     free(peer);
+    if (!--peer_count)
+        clfftTeardown();
 }
 
 const Library library_clfft = {

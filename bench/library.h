@@ -25,7 +25,8 @@ struct Library {
     const char *name;
     unsigned backends;    /* of a peer: the hone_backends that it runs on, as bits */
     int convolution_rank; /* that a peer convolves by itself, or 0 */
-                          /* Settings of which the fastest competes. None: it has only one. */
+
+    /* Settings of which the fastest competes. None: it has only one. */
     const char *variants[MAX_VARIANTS];
     /* Fails with HONE_UNSUPPORTED if the library cannot do the course's problem. */
     bool (*plan)(Contestant *contestant, Error *error);

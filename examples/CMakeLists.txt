@@ -1,7 +1,10 @@
-add_executable(example_opencl opencl.c)
-target_link_libraries(example_opencl PRIVATE honefft OpenCL::OpenCL)
+foreach(name opencl spectrogram poisson)
+  add_executable(example_${name} ${name}.c)
+  target_compile_definitions(example_${name} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(example_${name} PRIVATE honefft::honefft OpenCL::OpenCL m)
+endforeach()
 
 if(CUDAToolkit_FOUND)
   add_executable(example_cuda cuda.c)
-  target_link_libraries(example_cuda PRIVATE honefft CUDA::cudart m)
+  target_link_libraries(example_cuda PRIVATE honefft::honefft CUDA::cudart m)
 endif()

@@ -1,54 +1,43 @@
-/* Finds the pitch of a tone with a real transform on a CUDA stream. */
-#include <honefft.h>
+/* A molecular-dynamics grid, there and back, on the caller's CUDA stream. */
+#include "grid.h"
 
 #include <cuda_runtime_api.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-enum { SAMPLES = 1000, BINS = SAMPLES / 2 + 1, PITCH = 42 };
-
-static void require(bool ok, const char *message) {
-    if (!ok) {
-        fprintf(stderr, "%s\n", message);
-        exit(1);
-    }
-}
+static Grid charges, spectrum, returned;
 
 static void check(cudaError_t status) {
     require(status == cudaSuccess, cudaGetErrorString(status));
 }
 
 int main(void) {
-    float tone[SAMPLES];
-    float spectrum[BINS][2];
-    for (int j = 0; j < SAMPLES; j++)
-        tone[j] = (float)cos(2 * M_PI * PITCH * j / SAMPLES);
-
     cudaStream_t stream = NULL;
-    hone_buffers buffers = {0};
+    void *grid = NULL;
     check(cudaStreamCreate(&stream));
-    check(cudaMalloc(&buffers.input.memory, sizeof tone));
-    check(cudaMalloc(&buffers.output.memory, sizeof spectrum));
+    check(cudaMalloc(&grid, sizeof(Grid)));
 
-    hone_problem problem = {.kind = HONE_R2C, .rank = 1, .length = {SAMPLES}, .norm = HONE_NORM_N};
+    /* Once, at the start of the run. */
     hone_queue queue = {.backend = HONE_CUDA, .handle = stream, .device = 0};
-    hone_plan *plan = NULL;
+    hone_plan *forward = NULL;
+    hone_plan *backward = NULL;
     hone_error error;
-    require(hone_plan_create(&plan, &problem, queue, NULL, &error) == HONE_OK, error.message);
+    require(hone_plan_create(&forward, &there, queue, NULL, &error) == HONE_OK &&
+                hone_plan_create(&backward, &back, queue, NULL, &error) == HONE_OK,
+            error.message);
 
-    check(cudaMemcpyAsync(buffers.input.memory, tone, sizeof tone, cudaMemcpyDefault, stream));
-    require(hone_plan_execute(plan, &buffers, &error) == HONE_OK, error.message);
-    check(cudaMemcpyAsync(spectrum, buffers.output.memory, sizeof spectrum, cudaMemcpyDefault,
-                          stream));
+    /* At each step. A real code would weigh the spectrum where this one fetches it. */
+    hone_buffers buffers = {.input = {grid, 0}};
+    spread_charges(charges);
+    check(cudaMemcpyAsync(grid, charges, sizeof(Grid), cudaMemcpyDefault, stream));
+    require(hone_plan_execute(forward, &buffers, &error) == HONE_OK, error.message);
+    check(cudaMemcpyAsync(spectrum, grid, sizeof(Grid), cudaMemcpyDefault, stream));
+    require(hone_plan_execute(backward, &buffers, &error) == HONE_OK, error.message);
+    check(cudaMemcpyAsync(returned, grid, sizeof(Grid), cudaMemcpyDefault, stream));
     check(cudaStreamSynchronize(stream));
+    report(charges, spectrum, returned);
 
-    for (int k = 0; k < BINS; k++)
-        if (hypotf(spectrum[k][0], spectrum[k][1]) > 1e-3F)
-            printf("bin %d: %.3f\n", k, (double)spectrum[k][0]);
-    hone_plan_destroy(plan);
-    check(cudaFree(buffers.input.memory));
-    check(cudaFree(buffers.output.memory));
+    hone_plan_destroy(forward);
+    hone_plan_destroy(backward);
+    check(cudaFree(grid));
     check(cudaStreamDestroy(stream));
     return 0;
 }

@@ -1,52 +1,32 @@
-/* Takes a cosine transform of an image's blocks, in place, on the first OpenCL device. */
-#include <honefft.h>
+/* A molecular-dynamics grid, there and back, on the caller's OpenCL queue. */
+#include "grid.h"
 
-#include <CL/cl.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { BLOCKS = 4, PIXELS = 64 };
-
-static void stop_unless(bool ok, const char *message) {
-    if (!ok) {
-        fprintf(stderr, "%s\n", message);
-        exit(1);
-    }
-}
+static Grid charges, spectrum, returned;
 
 int main(void) {
-    float blocks[BLOCKS][PIXELS];
-    for (int block = 0; block < BLOCKS; block++)
-        for (int pixel = 0; pixel < PIXELS; pixel++)
-            blocks[block][pixel] = (float)block;
+    Session session = open_session();
 
-    cl_platform_id platform = NULL;
-    cl_device_id device = NULL;
-    stop_unless(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
-                    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS,
-                "there is no OpenCL device");
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    cl_command_queue commands = clCreateCommandQueue(context, device, 0, NULL);
-    cl_mem memory = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof blocks, blocks, NULL);
-
-    hone_problem problem;
-    hone_queue queue = {.backend = HONE_OPENCL, .handle = commands};
-    hone_plan *plan = NULL;
+    /* Once, at the start of the run. */
+    hone_plan *forward = NULL;
+    hone_plan *backward = NULL;
     hone_error error;
-    stop_unless(
-        hone_problem_parse("dct2:8x8:batch=4:inplace:norm=ortho", &problem, &error) == HONE_OK &&
-            hone_plan_create(&plan, &problem, queue, NULL, &error) == HONE_OK &&
-            hone_plan_execute(plan, &(hone_buffers){.input = {memory, 0}}, &error) == HONE_OK,
-        error.message);
-    stop_unless(clEnqueueReadBuffer(commands, memory, CL_TRUE, 0, sizeof blocks, blocks, 0, NULL,
-                                    NULL) == CL_SUCCESS,
-                "cannot read the result");
+    require(hone_plan_create(&forward, &there, session.queue, NULL, &error) == HONE_OK &&
+                hone_plan_create(&backward, &back, session.queue, NULL, &error) == HONE_OK,
+            error.message);
 
-    for (int block = 0; block < BLOCKS; block++)
-        printf("block %d: mean %.3f\n", block, (double)blocks[block][0] / 8);
-    hone_plan_destroy(plan);
-    clReleaseMemObject(memory);
-    clReleaseCommandQueue(commands);
-    clReleaseContext(context);
+    /* At each step. A real code would weigh the spectrum where this one fetches it. */
+    spread_charges(charges);
+    hone_buffers buffers = {.input = upload(session, charges, sizeof(Grid))};
+    require(hone_plan_execute(forward, &buffers, &error) == HONE_OK, error.message);
+    download(session, buffers.input, spectrum, sizeof(Grid));
+    require(hone_plan_execute(backward, &buffers, &error) == HONE_OK, error.message);
+    download(session, buffers.input, returned, sizeof(Grid));
+    report(charges, spectrum, returned);
+    printf("recipe: %s\n", hone_plan_describe(forward).reason);
+
+    hone_plan_destroy(forward);
+    hone_plan_destroy(backward);
+    clReleaseMemObject(buffers.input.memory);
+    close_session(session);
     return 0;
 }

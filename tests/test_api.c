@@ -154,6 +154,58 @@ TEST(wisdom_travels_through_memory) {
     ASSERT_OK(!hone_plan_execute(plan, &buffers, &error));
     assert_roots(device.queue, buffers.output, 12);
     hone_plan_destroy(plan);
+
+    /* The entry serves a plan with a callback too, but its kernel does not. */
+    plan = plan_for("c2c:12", &(hone_options){.wisdom = "tuned", .store.source = "re = 0;"});
+    assert_int_equal(hone_plan_describe(plan).origin, HONE_ORIGIN_WISDOM);
+    ASSERT_HAS(hone_plan_describe(plan).reason, "kernels compiled: 1");
+    hone_plan_destroy(plan);
+}
+
+/* The samples are bytes, and the window is 0 but at place 1. */
+TEST(a_raw_callback_reads_another_type) {
+    const signed char samples[12] = {7, -2, 100, [11] = -128};
+    const float window[12] = {0, -0.5F};
+    hone_plan *plan = plan_for(
+        "c2c:12",
+        &(hone_options){
+            .load = {"re = ((GLOBAL const signed char *)input)[offset] * data[i0];", .raw = true}});
+    hone_buffers buffers = {
+        .input = {memory[0], 3}, .output = {memory[1], 0}, .load_data = {memory[2], 8}};
+    clEnqueueWriteBuffer(device.queue, memory[0], CL_TRUE, 3, sizeof samples, samples, 0, NULL,
+                         NULL);
+    clEnqueueWriteBuffer(device.queue, memory[2], CL_TRUE, 8, sizeof window, window, 0, NULL, NULL);
+    assert_int_equal(hone_plan_execute(plan, &buffers, NULL), HONE_OK);
+    assert_roots(device.queue, buffers.output, 12);
+    hone_plan_destroy(plan);
+}
+
+TEST(a_callback_that_cannot_work_says_why) {
+    static char long_source[HONE_MAX_CALLBACK + 2];
+    memset(long_source, ' ', HONE_MAX_CALLBACK + 1);
+    const struct {
+        hone_options options;
+        const char *cause;
+    } cases[] = {{{.store.source = "re *= 2;\nim = gain;"}, "store callback:2:"},
+                 {{.load.source = "data[0] = re;"}, "load callback:1:"},
+                 {{.load.source = long_source}, "more than 65536 characters"},
+                 {{.load = {"re = 0;", .raw = true}}, "out of place"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        hone_problem problem = {.rank = 1, .length = {4}, .inplace = true};
+        hone_plan *plan = NULL;
+        hone_error error;
+        assert_int_equal(hone_plan_create(&plan, &problem, queue, &cases[i].options, &error),
+                         HONE_INVALID);
+        ASSERT_HAS(error.message, cases[i].cause);
+    }
+}
+
+TEST(the_fast_length_comes_for_a_queue) {
+    hone_problem problem = {.rank = 1, .length = {8191}, .batch = 100};
+    int64_t length = 0;
+    assert_int_equal(hone_fast_length(&problem, 0, queue, NULL, &length, NULL), HONE_OK);
+    assert_int_equal(length, 8192);
+    assert_int_equal(hone_fast_length(&problem, 1, queue, NULL, &length, NULL), HONE_INVALID);
 }
 
 int main(void) {
@@ -161,6 +213,9 @@ int main(void) {
                                        IN_SCRATCH(buffers_have_offsets_and_are_checked),
                                        IN_SCRATCH(a_workspace_belongs_to_one_queue),
                                        IN_SCRATCH(a_plan_that_cannot_be_made_says_why),
-                                       IN_SCRATCH(wisdom_travels_through_memory)};
+                                       IN_SCRATCH(wisdom_travels_through_memory),
+                                       IN_SCRATCH(a_raw_callback_reads_another_type),
+                                       IN_SCRATCH(a_callback_that_cannot_work_says_why),
+                                       IN_SCRATCH(the_fast_length_comes_for_a_queue)};
     return cmocka_run_group_tests(tests, open_device, NULL);
 }

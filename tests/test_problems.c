@@ -14,6 +14,8 @@ TEST(spellings_have_one_canonical_form) {
         {"dct2xdct2:8x8:norm=none", "dct2:8x8"},
         {"dct2xdst2:8x3x8:axes=0+2", "dct2xdst2:8x3x8:axes=0+2"},
         {"c2c:4x4:batch=2:istride=4x1:odist=16:axes=0+1", "c2c:4x4:batch=2"},
+        {"RCONV:8x8:spectra:correlate:batch=2:olength=8x8:ilength=4x8",
+         "rconv:8x8:batch=2:correlate:spectra:ilength=4x8"},
         {"r2c:5x10:inplace:istride=12x1", "r2c:5x10:inplace"},
         {"c2r:8:norm=ortho:planar:destroyinput:ooffset=1",
          "c2r:8:ooffset=1:destroyinput:planar:norm=ortho"},
@@ -77,6 +79,11 @@ TEST(bad_problems_are_refused_with_the_cause) {
         {"dct2xc2c:8x8", "cosine or sine kind"},
         {"c2c:8:batch=2:odist=4", "output elements overlap"},
         {"c2c:8:batch=2:idist=4:inplace", "only works out of place"},
+        {"c2c:8:correlate", "conv and rconv alone"},
+        {"c2c:8:ilength=9", "must be 1 to 8, not 9"},
+        {"r2c:8:olength=6", "must be 1 to 5, not 6"},
+        {"c2c:8x8:axes=1:ilength=4x8", "axis 0 must be 8, not 4"},
+        {"conv:8:batch=2:sdist=4", "spectrum's elements overlap"},
         {"r2c:8:planar:inplace", "cannot be in place"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
