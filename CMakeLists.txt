@@ -1,20 +1,23 @@
 cmake_minimum_required(VERSION 3.18)
-project(honefft VERSION 0.1.0 LANGUAGES C)
+project(honefft VERSION 0.1.0 LANGUAGES C DESCRIPTION "Tuned fast Fourier transforms on CUDA and OpenCL")
+string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" top_level)
 
 option(HONE_CUDA "Build the CUDA back end if the toolkit (12.8 or later) is found" ON)
+option(HONE_EXAMPLES "Build the examples" ${top_level})
 option(HONE_TESTS "Build the tests, which need cmocka and FFTW" OFF)
 option(HONE_WERROR "Treat warnings as errors" OFF)
 set(HONE_VKFFT "" CACHE PATH "The folder with VkFFT 1.3's vkFFT.h, to time it in the benchmark")
 set(HONE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${top_level})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # the CUDA toolkit is seldom on the loader's path
 include(GNUInstallDirs)
 
 find_package(Threads REQUIRED)
@@ -59,21 +62,25 @@ add_custom_command(OUTPUT generated/generator_version.h
           -P ${PROJECT_SOURCE_DIR}/cmake/generator_version.cmake
   DEPENDS ${generator_sources} VERBATIM)
 
-add_library(hone_engine STATIC ${library_sources} generated/generator_version.h)
-target_include_directories(hone_engine PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(hone_engine PUBLIC CL_TARGET_OPENCL_VERSION=120 PRIVATE
-  HONE_INSTALLED_WISDOM="${CMAKE_INSTALL_FULL_DATADIR}/honefft/wisdom")
-target_link_libraries(hone_engine PUBLIC found::cjson OpenCL::OpenCL Threads::Threads m)
+add_library(hone_objects OBJECT ${library_sources} generated/generator_version.h)
+target_include_directories(hone_objects PUBLIC . include ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(hone_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(hone_objects PUBLIC found::cjson OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 if(CUDAToolkit_FOUND)
-  target_compile_definitions(hone_engine PUBLIC HONE_WITH_CUDA)
-  target_link_libraries(hone_engine PUBLIC CUDA::cudart CUDA::nvrtc)
+  target_compile_definitions(hone_objects PUBLIC HONE_WITH_CUDA)
+  target_link_libraries(hone_objects PUBLIC CUDA::nvrtc)
 endif()
 
-add_library(honefft SHARED engine/api.c)
-add_library(honefft::honefft ALIAS honefft)
-target_include_directories(honefft INTERFACE include)
-target_link_libraries(honefft PRIVATE hone_engine)
-set_target_properties(honefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set(wisdom_folder ${CMAKE_INSTALL_FULL_DATADIR}/honefft/wisdom)
+file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${wisdom_folder})
+file(RELATIVE_PATH from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${wisdom_folder})
+set_property(SOURCE wisdom/installed.c PROPERTY COMPILE_DEFINITIONS HONE_INSTALLED_WISDOM="${wisdom_folder}"
+  HONE_PROGRAM_TO_WISDOM="${from_program}" HONE_LIBRARY_TO_WISDOM="${from_library}")
+
+# With its internal functions, for the program and the tests.
+add_library(hone_engine STATIC)
+target_link_libraries(hone_engine PUBLIC hone_objects $<TARGET_NAME_IF_EXISTS:CUDA::cudart>)
+include(cmake/libraries.cmake)
 
 # The program.
 file(GLOB tool_sources CONFIGURE_DEPENDS bench/*.c check/*.c cli/*.c plots/*.c tuner/*.c)
@@ -82,12 +89,15 @@ add_library(hone_tools STATIC ${tool_sources})
 target_link_libraries(hone_tools PUBLIC hone_engine found::hwloc)
 include(cmake/peers.cmake)
 
-add_executable(program cli/main.c)
-target_link_libraries(program PRIVATE hone_tools)
-set_target_properties(program PROPERTIES OUTPUT_NAME honefft)
+add_executable(honefft_program cli/main.c)
+add_executable(honefft::program ALIAS honefft_program)
+target_link_libraries(honefft_program PRIVATE hone_tools)
+set_target_properties(honefft_program PROPERTIES OUTPUT_NAME honefft EXPORT_NAME program)
 
-add_subdirectory(examples)
-
+include(cmake/install.cmake)
+if(HONE_EXAMPLES OR HONE_TESTS)
+  add_subdirectory(examples)
+endif()
 if(HONE_TESTS)
   enable_testing()
   add_subdirectory(tests)

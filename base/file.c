@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 static bool fail_errno(Error *error, const char *action, const char *path) {
-    return FAIL(error, HONE_FILE_ERROR, "cannot %s %s: %s", action, path, strerror(errno));
+    return FAIL(error, errno == ENOMEM ? HONE_NO_MEMORY : HONE_FILE_ERROR, "cannot %s %s: %s",
+                action, path, strerror(errno));
 }
 
 bool file_read(const char *path, size_t limit, Text *contents, Error *error) {

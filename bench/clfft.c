@@ -28,8 +28,9 @@ static clfftLayout layout_of(const Problem *problem, Side side) {
 static int peer_count;
 
 static bool set_up(Error *error) {
-    clfftSetupData setup;
-    return check(clfftInitSetupData(&setup), error) && check(clfftSetup(&setup), error);
+    return check(
+        clfftSetup(&(clfftSetupData){clfftVersionMajor, clfftVersionMinor, clfftVersionPatch, 0}),
+        error);
 }
 
 static bool describe(Peer *peer, const Problem *problem, cl_context context, Error *error) {

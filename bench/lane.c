@@ -57,17 +57,15 @@ static bool prepare_lane(Lane *lane, Course *course, const hone_options *options
 }
 
 static bool time_lanes(Lane *lanes, int count, const Course *course, Error *error) {
-    double samples[MAX_LANES][SAMPLES + 1] = {{0}};
-    for (int round = 0; round <= SAMPLES; round++)
-        for (int turn = 0; turn < count; turn++) {
-            int i = (turn + round) % count;
-            if (lanes[i].competes &&
-                !course_time(course, contestant_runner(&lanes[i].contestant)->execute,
-                             &lanes[i].contestant, &samples[i][round], error))
-                return false;
-        }
+    Entrant entrants[MAX_LANES] = {{0}};
     for (int i = 0; i < count; i++)
-        lanes[i].time_us = course_median(samples[i] + 1, SAMPLES); /* after a warm-up */
+        if (lanes[i].competes)
+            entrants[i] = (Entrant){.work = contestant_runner(&lanes[i].contestant)->execute,
+                                    .context = &lanes[i].contestant};
+    if (!course_race(course, entrants, count, SAMPLES, 0, error))
+        return false;
+    for (int i = 0; i < count; i++)
+        lanes[i].time_us = entrants[i].time_us;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "check/course.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "check/inspection.h"
 
@@ -122,6 +123,37 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
     return true;
 }
 
+static int by_value(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Sorts the samples. */
+static double median(double *samples, int count) {
+    qsort(samples, (size_t)count, sizeof *samples, by_value);
+    return (samples[count / 2] + samples[(count - 1) / 2]) / 2;
+}
+
+bool course_race(const Course *course, Entrant *entrants, int count, int rounds, double seconds,
+                 Error *error) {
+    double deadline = clock_seconds() + seconds;
+    int done = -1;
+    for (; done < COURSE_MAX_ROUNDS && (done < rounds || clock_seconds() < deadline); done++)
+        for (int turn = 0; turn < count; turn++) {
+            Entrant *entrant = &entrants[(turn + done + 1) % count];
+            if (entrant->work && !course_time(course, entrant->work, entrant->context,
+                                              &entrant->samples[done < 0 ? 0 : done], error))
+                return false;
+        }
+    for (Entrant *entrant = entrants; entrant < entrants + count; entrant++) {
+        const double *sorted = entrant->samples;
+        entrant->time_us = median(entrant->samples, done);
+        entrant->noise_us = 0.93 * (sorted[3 * done / 4] - sorted[done / 4]) / sqrt(done);
+    }
+    return true;
+}
+
 bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
                         double *microseconds, Error *error) {
     double samples[SHORT_SAMPLES];
@@ -131,7 +163,7 @@ bool course_time_median(const Course *course, Work *work, void *context, double 
             return false;
     } while (course->repeats > 1 ? count < SHORT_SAMPLES
                                  : count < LONG_SAMPLES && *samples <= cutoff);
-    *microseconds = course_median(samples, count);
+    *microseconds = median(samples, count);
     return true;
 }
 
@@ -151,15 +183,4 @@ bool course_copy(void *context, Error *error) {
     void *source = problem.inplace ? course->pristine : trial->memory[SIDE_INPUT];
     return trial->device->driver->copy(trial->device, (Buffer){trial->memory[SIDE_OUTPUT], 0},
                                        (Buffer){source, 0}, (size_t)bytes, error);
-}
-
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double course_median(double *samples, int count) {
-    qsort(samples, (size_t)count, sizeof *samples, by_value);
-    return (samples[count / 2] + samples[(count - 1) / 2]) / 2;
 }

@@ -38,6 +38,20 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
 bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
                         double *microseconds, Error *error);
 
+enum { COURSE_MAX_ROUNDS = 41 };
+
+typedef struct {
+    Work *work; /* NULL: it sits out */
+    void *context;
+    double time_us, noise_us; /* the median, and its standard error */
+    double samples[COURSE_MAX_ROUNDS];
+} Entrant;
+
+/* Times the entrants interleaved, after a warm-up: for `rounds`, and on until `seconds` are spent.
+ */
+bool course_race(const Course *course, Entrant *entrants, int count, int rounds, double seconds,
+                 Error *error);
+
 typedef struct {
     Course *course;
     const Executable *executable;
@@ -49,6 +63,3 @@ bool course_execute(void *context, Error *error);
 /* The yardstick: a Work that copies as many bytes as the transform moves. Its context
  * is a Course. */
 bool course_copy(void *context, Error *error);
-
-/* Sorts the samples. */
-double course_median(double *samples, int count);

@@ -77,7 +77,8 @@ static bool print_device(const Device *device, const Folders *folders, Error *er
     printf("  driver: %s; compiler: %s; nearby CPU cores: %s\n", device->driver_version,
            device->compiler, cores.list);
     bool found = false;
-    shelf_visit(folders, &device->identity, print_wisdom_file, &found);
+    if (!shelf_visit(folders, &device->identity, print_wisdom_file, &found, error))
+        return false;
     char path[PATH_MAX];
     folder_path(folders_at(folders, 0), &device->identity, false, path);
     if (!found)

@@ -152,10 +152,11 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
                      .lowered = lowered,
                      .distance = HUGE_VAL};
     *decision = (Decision){.origin = HONE_ORIGIN_DEFAULT};
-    if (folders)
-        shelf_visit(folders, &device->identity, visit_exact, &search);
-    if (search.documents && decision->origin == HONE_ORIGIN_DEFAULT)
-        shelf_visit(folders, &device->identity, visit_similar, &search);
+    if (folders && !shelf_visit(folders, &device->identity, visit_exact, &search, error))
+        return false;
+    if (search.documents && decision->origin == HONE_ORIGIN_DEFAULT &&
+        !shelf_visit(folders, &device->identity, visit_similar, &search, error))
+        return false;
     if (decision->origin == HONE_ORIGIN_DEFAULT)
         snprintf(decision->reason, sizeof decision->reason, "%s",
                  !folders           ? "wisdom is switched off"
@@ -170,7 +171,7 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
 
 typedef struct {
     Entry key;
-    int64_t time_ns;
+    Stored *stored;
 } Timing;
 
 static bool visit_timing(const Document *document, const char *source, const char *reason,
@@ -179,16 +180,17 @@ static bool visit_timing(const Document *document, const char *source, const cha
     (void)reason;
     Timing *timing = context;
     const Row *row = document ? document_find(document, &timing->key) : NULL;
-    timing->time_ns = row ? row->entry.time_ns : 0;
-    return timing->time_ns;
+    if (row)
+        *timing->stored = (Stored){row->entry.time_ns, row->entry.cufft_time_ns};
+    return timing->stored->time_ns;
 }
 
-double decision_stored_us(const Problem *problem, const Device *device, const Limits *limits,
-                          const Folders *folders) {
+bool decision_stored(const Problem *problem, const Device *device, const Limits *limits,
+                     const Folders *folders, Stored *stored, Error *error) {
     Spelling key = problem_key(problem);
-    Timing timing = {decision_key(device, limits, &key), 0};
-    shelf_visit(folders, &device->identity, visit_timing, &timing);
-    return (double)timing.time_ns / 1000;
+    *stored = (Stored){0};
+    return shelf_visit(folders, &device->identity, visit_timing,
+                       &(Timing){decision_key(device, limits, &key), stored}, error);
 }
 
 bool decision_check_size(const Device *device, const Request *request, Error *error) {
@@ -208,15 +210,23 @@ const char *decision_origin_name(hone_origin origin) {
     return names[origin];
 }
 
-void decision_record(Decision *decision, const Request *request, bool with_wisdom) {
+bool decision_note_miss(const Request *request, Error *error) {
     const char *misses = text_setting("HONEFFT_MISSES");
-    const char *log = text_setting("HONEFFT_LOG");
     Problem problem = problem_normalise(request);
-    Error failure;
-    if (misses && with_wisdom && decision->origin != HONE_ORIGIN_WISDOM &&
-        !misses_add(misses, problem_key(&problem).text, &failure))
-        text_extend(decision->reason, sizeof decision->reason, "; %s", failure.message);
+    return !misses || misses_add(misses, problem_key(&problem).text, error);
+}
+
+void decision_log(const char *subject, const char *verdict, const char *reason) {
+    const char *log = text_setting("HONEFFT_LOG");
     if (log && strcmp(log, "0") != 0)
-        fprintf(stderr, "honefft: %s: %s: %s\n", spelling_format(request).text,
-                decision_origin_name(decision->origin), decision->reason);
+        fprintf(stderr, "honefft: %s: %s: %s\n", subject, verdict, reason);
+}
+
+void decision_record(Decision *decision, const Request *request, bool with_wisdom) {
+    Error failure;
+    if (with_wisdom && decision->origin != HONE_ORIGIN_WISDOM &&
+        !decision_note_miss(request, &failure))
+        text_extend(decision->reason, sizeof decision->reason, "; %s", failure.message);
+    decision_log(spelling_format(request).text, decision_origin_name(decision->origin),
+                 decision->reason);
 }

@@ -28,14 +28,21 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
 bool decision_lower_entry(const Entry *entry, const Problem *problem, const Limits *limits,
                           Lowered *lowered, Error *error);
 
-/* The time of the first exact entry, or 0. */
-double decision_stored_us(const Problem *problem, const Device *device, const Limits *limits,
-                          const Folders *folders);
+typedef struct {
+    int64_t time_ns, cufft_ns; /* 0 if unknown */
+} Stored;
+
+/* The times of the first exact entry. */
+bool decision_stored(const Problem *problem, const Device *device, const Limits *limits,
+                     const Folders *folders, Stored *stored, Error *error);
 
 /* Refuses a request whose buffers the device cannot hold, before any time is spent on it. */
 bool decision_check_size(const Device *device, const Request *request, Error *error);
 
-/* Writes the log line and the miss, where HONEFFT_LOG and HONEFFT_MISSES ask for them. */
+/* These write only where HONEFFT_MISSES and HONEFFT_LOG ask for it. The last does both for a plan.
+ */
+bool decision_note_miss(const Request *request, Error *error);
+void decision_log(const char *subject, const char *verdict, const char *reason);
 void decision_record(Decision *decision, const Request *request, bool with_wisdom);
 
 const char *decision_origin_name(hone_origin origin);

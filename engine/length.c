@@ -84,10 +84,10 @@ static bool list_options(Field *field, Error *error) {
     return true;
 }
 
-/* Times the options that the device can do. Returns the stored time for each unit of the model's.
- */
-static double time_options(Field *field, const Device *device, const Limits *limits,
-                           const Folders *folders, Lowered *lowered) {
+/* Times the options that the device can do. `scale` is the stored time for each unit of the
+ * model's. */
+static bool time_options(Field *field, const Device *device, const Limits *limits,
+                         const Folders *folders, Lowered *lowered, double *scale, Error *error) {
     double logs = 0;
     int known = 0;
     for (size_t i = 0; i < field->options.count; i++) {
@@ -99,7 +99,10 @@ static double time_options(Field *field, const Device *device, const Limits *lim
         if (!request_complete(&given, &request, NULL))
             continue;
         Problem problem = problem_normalise(&request);
-        option->stored_us = folders ? decision_stored_us(&problem, device, limits, folders) : 0;
+        Stored times = {0};
+        if (folders && !decision_stored(&problem, device, limits, folders, &times, error))
+            return false;
+        option->stored_us = (double)times.time_ns / 1000;
         bool stored = option->stored_us > 0;
         if ((stored ? known >= CALIBRATING : i > ESTIMATED) ||
             !propose_default(&problem, limits, NULL, &recipe, lowered, NULL))
@@ -108,7 +111,8 @@ static double time_options(Field *field, const Device *device, const Limits *lim
         logs += stored ? log(option->stored_us / option->model_us) : 0;
         known += stored;
     }
-    return known ? exp(logs / known) : 1;
+    *scale = known ? exp(logs / known) : 1;
+    return true;
 }
 
 bool length_choose(const Device *device, const Request *given, int axis,
@@ -117,11 +121,11 @@ bool length_choose(const Device *device, const Request *given, int axis,
     Lowered *lowered = malloc(sizeof *lowered);
     Folders folders;
     Limits limits;
+    double scale = 0;
     bool ok = folders_list(&folders, options->wisdom, error) && (lowered || FAIL_MEMORY(error)) &&
-              decision_limits(device, options, &limits, error) && list_options(&field, error);
-    double scale =
-        ok ? time_options(&field, device, &limits, options->no_wisdom ? NULL : &folders, lowered)
-           : 0;
+              decision_limits(device, options, &limits, error) && list_options(&field, error) &&
+              time_options(&field, device, &limits, options->no_wisdom ? NULL : &folders, lowered,
+                           &scale, error);
     double best = HUGE_VAL;
     for (const Option *option = field.options.items;
          ok && option < field.options.items + field.options.count; option++) {

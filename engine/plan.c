@@ -22,6 +22,8 @@ static bool load(Plan *plan, const Lowered *lowered, const Folders *folders, Err
             text_extend(plan->decision.reason, sizeof decision->reason,
                         "; validated with %s, so checked again with %s", decision->compiler,
                         plan->device.compiler);
+        else /* also for want of memory: the heuristic's recipe needs no test */
+            error->status = HONE_WRONG_RESULT;
     }
     Error failure;
     if (ok && cache && !executable_store(&plan->device, lowered, packed, cache, &failure))
@@ -67,7 +69,7 @@ static bool prepare(Plan *plan, const hone_options *options, const Folders *fold
         !decision_make(&problem, &plan->device, &limits, folders, &plan->decision, lowered, error))
         return false;
     if (!load(plan, lowered, folders, error) &&
-        (error->status == HONE_INVALID ||
+        (error->status == HONE_INVALID || error->status == HONE_NO_MEMORY ||
          (plan->decision.origin == HONE_ORIGIN_DEFAULT && !has_cluster(&lowered->recipe)) ||
          !fall_back(plan, lowered, error)))
         return false;

@@ -1,4 +1,5 @@
-# Labels: "sanitize" is worth the sanitizers' slowness; "slow" and "gpu" are left out of CI.
+# Labels: "sanitize" is worth the slowness of the address sanitizer, and "threads" that of the thread
+# sanitizer. "slow" and "gpu" are left out of CI.
 hone_find(cmocka cmocka.h)
 hone_find(fftw3 fftw3.h)
 
@@ -24,6 +25,7 @@ function(hone_test name labels)
 endfunction()
 
 # The longest come first, so that the cores finish together.
+hone_test(install "" ${CMAKE_CURRENT_SOURCE_DIR}/install.sh)
 hone_test(every_length "" lengths interpreter:0 512 6 100000)
 hone_test(opencl_random_problems "" random_problems opencl:0 0 36 3000)
 hone_test(opencl_lengths "" lengths opencl:0 0 2 20000)
@@ -41,6 +43,34 @@ endforeach()
 target_link_libraries(test_reference PRIVATE found::fftw3)
 target_link_libraries(test_fusion PRIVATE found::fftw3)
 
+add_library(hone_scarcity OBJECT scarcity.c)
+target_link_libraries(hone_scarcity PUBLIC hone_support)
+foreach(function malloc calloc reallocarray free clCreateBuffer clReleaseMemObject clFinish)
+  target_link_options(hone_scarcity INTERFACE LINKER:--wrap=${function})
+endforeach()
+add_executable(test_guest test_guest.c)
+target_link_libraries(test_guest PRIVATE hone_scarcity)
+hone_test(guest sanitize test_guest)
+
+add_custom_target(threaded_tests)
+if(CUDAToolkit_FOUND)
+  add_library(mock_cuda OBJECT mock_cuda.c)
+  target_link_libraries(mock_cuda PUBLIC hone_support)
+  add_library(mock_cufft MODULE mock_cufft.c)
+  target_include_directories(mock_cufft SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_target_properties(mock_cufft PROPERTIES OUTPUT_NAME cufft-mock)
+  foreach(name cuda_guest dropin)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE hone_scarcity mock_cuda)
+    hone_test(${name} "sanitize;threads" test_${name})
+    add_dependencies(threaded_tests test_${name})
+  endforeach()
+  target_link_libraries(test_dropin PRIVATE hone_dropin)
+  target_link_options(test_dropin PRIVATE LINKER:--as-needed) # so that the real cuFFT stays out
+  target_compile_definitions(test_dropin PRIVATE MOCK_CUFFT="$<TARGET_FILE:mock_cufft>")
+  add_dependencies(test_dropin mock_cufft honefft_cufft)
+endif()
+
 function(hone_example name labels output)
   hone_test(example_${name} "${labels}" example_${name})
   set_tests_properties(example_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}")
@@ -53,13 +83,17 @@ hone_test(large_regressions slow regressions opencl:0 300001 100000000)
 
 if(CUDAToolkit_FOUND)
   hone_example(cuda gpu "^total charge 1.5000, changed by 0.0000\n")
-  add_executable(test_cuda_streams test_cuda_streams.c)
-  target_link_libraries(test_cuda_streams PRIVATE hone_support)
-  hone_test(cuda_streams gpu test_cuda_streams)
-  set_tests_properties(cuda_streams PROPERTIES TIMEOUT 120)
+  foreach(name cuda_streams cuda_dropin)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE hone_support)
+    hone_test(${name} gpu test_${name})
+  endforeach()
+  set_tests_properties(cuda_streams PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
+  target_link_libraries(test_cuda_dropin PRIVATE hone_dropin)
+  hone_test(torch gpu ${CMAKE_CURRENT_SOURCE_DIR}/torch.sh ${PROJECT_BINARY_DIR})
   hone_test(cuda_regressions gpu regressions cuda:0 0 100000000)
   hone_test(cuda_random_problems gpu random_problems cuda:0 0 300 20000)
-  hone_test(cuda_huge gpu program check --device cuda:0 -f ${CMAKE_CURRENT_SOURCE_DIR}/suites/huge.txt)
+  hone_test(cuda_huge gpu honefft_program check --device cuda:0 -f ${CMAKE_CURRENT_SOURCE_DIR}/suites/huge.txt)
 endif()
 
 # The targets build everywhere, for the compiler's warnings. With libFuzzer they replay the corpus,

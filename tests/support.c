@@ -1,12 +1,17 @@
 #include "tests/support.h"
 
-#include "engine/verify/selftest.h"
-
 #include "base/file.h"
 #include "engine/decision.h"
+#include "engine/plan/propose.h"
+#include "engine/verify/selftest.h"
+#include "tuner/record.h"
 #include "wisdom/shelf.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,6 +131,68 @@ bool support_check(Lowered *lowered, const Driver *driver, const char *problem, 
     difference_free(&difference);
     executable_free(&executable);
     return ok;
+}
+
+void support_store_default(const Device *device, const Request *request, double rival_ratio) {
+    static Lowered lowered;
+    Problem problem = problem_normalise(request);
+    Text packed[MAX_KERNELS] = {{0}};
+    Executable executable = {0};
+    Recipe recipe;
+    char folder[PATH_MAX];
+    Error error;
+    ASSERT_OK(propose_default(&problem, &device->limits, NULL, &recipe, &lowered, &error) &&
+              executable_load(&executable, device, &lowered, (Stores){.packed = packed}, &error) &&
+              record_choose_folder(NULL, NULL, folder, &error) &&
+              record_save(device, &lowered, packed,
+                          (Measured){.time_us = 10, .rival_ratio = rival_ratio}, folder, &error));
+    executable_free(&executable);
+    executable_free_packed(packed);
+}
+
+void support_in_threads(void *(*work)(void *context), void *context) {
+    pthread_t threads[4];
+    int failures = 0;
+    for (int i = 0; i < COUNT(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, work, context), 0);
+    for (int i = 0; i < COUNT(threads); i++) {
+        void *result = NULL;
+        failures += pthread_join(threads[i], &result) || result != context;
+    }
+    assert_int_equal(failures, 0);
+}
+
+/* Each call undoes the last. */
+static void swap_streams(int spare[2]) {
+    fflush(NULL);
+    for (int i = 0; i < 2; i++) {
+        int old = dup(STDOUT_FILENO + i);
+        dup2(spare[i], STDOUT_FILENO + i);
+        close(spare[i]);
+        spare[i] = old;
+    }
+}
+
+void support_assert_quiet(void (*work)(void)) {
+    struct sigaction before[NSIG] = {0};
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &before[number]);
+    assert_non_null(setlocale(LC_ALL, "C.UTF-8"));
+    int spare[2] = {creat("out", 0600), creat("err", 0600)};
+    swap_streams(spare);
+    work();
+    swap_streams(spare);
+    close(spare[0]);
+    close(spare[1]);
+    assert_string_equal(SHELL(0, "cat out err"), "");
+    assert_string_equal(setlocale(LC_ALL, NULL), "C.UTF-8");
+    setlocale(LC_ALL, "C");
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction after = {0};
+        sigaction(number, NULL, &after);
+        if (after.sa_handler != before[number].sa_handler)
+            FAIL_TEST("the handler of signal %d was changed", number);
+    }
 }
 
 Device support_device(const char *id) {

@@ -53,5 +53,14 @@ bool support_lower(Lowered *lowered, const Request *request, const char *recipe,
 bool support_check(Lowered *lowered, const Driver *driver, const char *problem, const char *recipe,
                    Error *error);
 
+/* Stores the heuristic's recipe as wisdom in the user's folder, with cuFFT's time over its own. */
+void support_store_default(const Device *device, const Request *request, double rival_ratio);
+
+/* Runs `work` on four threads at once. Each must return the context. */
+void support_in_threads(void *(*work)(void *context), void *context);
+
+/* `work` must print nothing, and leave the locale and the signal handlers as they are. */
+void support_assert_quiet(void (*work)(void));
+
 /* An open device among cases_drivers. */
 Device support_device(const char *id);

@@ -1,9 +1,10 @@
 /* Needs a CUDA device. Pipelines, clusters and overlapped launches must give the same bits as a
  * lone, awaited execution: back to back, on streams that compete for the device, and replayed from
- * a graph. */
+ * a graph. And plans must give back all their memory. */
 #include "tests/support.h"
 
 #include <cuda_runtime_api.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,7 +132,40 @@ TEST(streams_and_graphs_change_no_bit) {
     }
 }
 
+static void *cycle(void *data) {
+    hone_problem problem = {.rank = 1, .length = {1 << 19}, .inplace = true};
+    hone_plan *plan = NULL;
+    bool ok = !hone_plan_create(&plan, &problem, (hone_queue){HONE_CUDA, cudaStreamPerThread, 0},
+                                NULL, NULL) &&
+              !hone_plan_execute(plan, &(hone_buffers){.input = {data, 0}}, NULL) &&
+              !cudaStreamSynchronize(cudaStreamPerThread);
+    hone_plan_destroy(plan);
+    return ok ? data : NULL;
+}
+
+/* A leak of one allocation in a cycle would be 320,000 bytes on the host, and 5 MB on the device.
+ * No other process may use the device. */
+TEST(ten_thousand_cycles_leak_nothing) {
+    void *data = NULL;
+    size_t device_free[2];
+    size_t host_used[2];
+    size_t total = 0;
+    setenv("HONEFFT_CACHE", "cache", 1);
+    CUDA(cudaMalloc(&data, 8 << 19));
+    support_in_threads(cycle, data);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < (round ? 10000 : 300); i++)
+            assert_non_null(cycle(data));
+        CUDA(cudaMemGetInfo(&device_free[round], &total));
+        host_used[round] = mallinfo2().uordblks + mallinfo2().hblkhd;
+    }
+    assert_int_equal(device_free[1], device_free[0]);
+    assert_in_range(host_used[1], 0, host_used[0] + 100000);
+    CUDA(cudaFree(data));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(streams_and_graphs_change_no_bit)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(streams_and_graphs_change_no_bit),
+                                       IN_SCRATCH(ten_thousand_cycles_leak_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

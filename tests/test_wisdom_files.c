@@ -138,10 +138,10 @@ TEST(a_file_is_parsed_once_until_it_changes) {
     SHELL(0, USE_FIXTURE);
     ASSERT_OK(folders_list(&folders, "w", &error));
     for (int visit = 0; visit < 3; visit++)
-        shelf_visit(&folders, &device.identity, note_rows, &rows);
+        shelf_visit(&folders, &device.identity, note_rows, &rows, NULL);
     assert_int_equal(rows->place / 1000, 3);
     SHELL(0, TUNE "c2c:4");
-    shelf_visit(&folders, &device.identity, note_rows, &rows);
+    shelf_visit(&folders, &device.identity, note_rows, &rows, NULL);
     assert_int_equal(rows->place / 1000, 1);
     folders_free(&folders);
 }

@@ -66,6 +66,12 @@ static bool run_finals(Session *session, int *suspect, Error *error) {
     session->winner_us = race.time_us[slot];
     session->default_us = *finalists ? 0 : *race.time_us;
     session->accuracy = reply.accuracy;
+    /* If cuFFT fails, that is no fault of the winner's. */
+    double start = clock_seconds();
+    if (ask(session, (Task){.kind = TASK_RIVAL, .slot = slot}, -1, &reply, error))
+        session->rival_ratio = reply.rival_ratio;
+    session->crew->rival_seconds +=
+        (fmin(clock_seconds() - start, 0.5) - session->crew->rival_seconds) / 8;
     return true;
 }
 

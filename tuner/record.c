@@ -19,6 +19,7 @@ bool record_save(const Device *device, const Lowered *lowered, const Text *packe
     entry.recipe = recipe;
     entry.time_ns = llround(1000 * measured.time_us);
     entry.default_time_ns = llround(1000 * measured.default_us);
+    entry.cufft_time_ns = llround(1000 * measured.time_us * measured.rival_ratio);
     entry.error_milliunits =
         llround(1000 * measured.accuracy.l2 / number_roundoff(lowered->problem.precision));
     entry.driver = device->driver_version;

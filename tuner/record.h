@@ -6,6 +6,7 @@
 
 typedef struct {
     double time_us, default_us;
+    double rival_ratio; /* cuFFT's time over time_us, or 0 */
     Accuracy accuracy;
 } Measured;
 

@@ -1,12 +1,11 @@
 #include "tuner/service.h"
 
-#include "base/clock.h"
-#include "check/course.h"
+#include "tuner/rival.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAST_ROUNDS = 5, MOST_ROUNDS = 41 };
+enum { LEAST_ROUNDS = 5 };
 
 struct Service {
     Device device;
@@ -73,22 +72,18 @@ static bool measure(Service *service, const Task *task, Text *packed, Reply *rep
 }
 
 static bool race(Service *service, const Task *task, Reply *reply) {
-    double samples[MAX_FINALISTS][MOST_ROUNDS];
-    double deadline = clock_seconds() + task->seconds;
-    int rounds = 0;
-    for (; rounds < MOST_ROUNDS && (rounds < LEAST_ROUNDS || clock_seconds() < deadline); rounds++)
-        for (int turn = 0; turn < task->slot; turn++) {
-            int i = (turn + rounds) % task->slot;
-            Runner runner = {&service->course, &service->finalists[i]};
-            if (!course_time(&service->course, course_execute, &runner, &samples[i][rounds],
-                             &reply->error))
-                return false;
-        }
+    Runner runners[MAX_FINALISTS];
+    Entrant entrants[MAX_FINALISTS];
     for (int i = 0; i < task->slot; i++) {
-        reply->time_us[i] = course_median(samples[i], rounds);
-        /* The standard error of a median, from the quartiles. */
-        reply->noise_us[i] =
-            0.93 * (samples[i][3 * rounds / 4] - samples[i][rounds / 4]) / sqrt(rounds);
+        runners[i] = (Runner){&service->course, &service->finalists[i]};
+        entrants[i] = (Entrant){.work = course_execute, .context = &runners[i]};
+    }
+    if (!course_race(&service->course, entrants, task->slot, LEAST_ROUNDS, task->seconds,
+                     &reply->error))
+        return false;
+    for (int i = 0; i < task->slot; i++) {
+        reply->time_us[i] = entrants[i].time_us;
+        reply->noise_us[i] = entrants[i].noise_us;
     }
     return true;
 }
@@ -111,6 +106,10 @@ void service_do(Service *service, const Task *task, Text *packed, Reply *reply, 
     case TASK_CHECK:
         ok = course_check(&service->course, &service->finalists[task->slot], false,
                           &reply->accuracy, error);
+        break;
+    case TASK_RIVAL:
+        ok = rival_ratio(&service->course, &service->finalists[task->slot], &reply->rival_ratio,
+                         error);
         break;
     }
     if (ok)

@@ -256,7 +256,8 @@ static bool finish_running(Session *session, Error *error) {
 
 /* The time that the finals need. */
 static double reserve(const Session *session) {
-    return 0.1 + session->check_seconds / 2 + MAX_FINALISTS * session->measure_seconds;
+    return 0.1 + session->check_seconds / 2 + MAX_FINALISTS * session->measure_seconds +
+           session->crew->rival_seconds;
 }
 
 static bool is_over(const Session *session, Census census) {

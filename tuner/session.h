@@ -10,6 +10,7 @@ typedef struct {
     Limits limits;
     int count;
     Worker workers[MAX_WORKERS];
+    double rival_seconds; /* that it usually takes to time cuFFT */
 } Crew;
 
 void crew_stop(Crew *crew);
@@ -51,7 +52,7 @@ struct Session {
     void *watcher_context;
     /* The result. */
     int winner;
-    double winner_us, default_us;
+    double winner_us, default_us, rival_ratio;
     Accuracy accuracy;
 };
 

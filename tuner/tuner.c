@@ -77,7 +77,8 @@ static bool save_winner(const Job *job, Session *session, Error *error) {
     Search *search = &session->search;
     Text packed[MAX_KERNELS];
     session_images(session, session->winner, packed);
-    Measured measured = {session->winner_us, session->default_us, session->accuracy};
+    Measured measured = {session->winner_us, session->default_us, session->rival_ratio,
+                         session->accuracy};
     return lower_recipe(search->lowered, &search->problem,
                         &search->tried.items[session->winner].recipe, &search->limits, error) &&
            record_save(&job->crew.device, search->lowered, packed, measured, job->folder, error);

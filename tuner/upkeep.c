@@ -4,6 +4,7 @@
 #include "engine/decision.h"
 #include "engine/plan/propose.h"
 #include "tuner/record.h"
+#include "tuner/rival.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -184,6 +185,7 @@ static bool revise_lowered(Revision *revision, const Request *request, const Low
                          &revision->difference, error) &&
              time_recipe(&course, &executable, &measured->time_us, error) &&
              time_default(&course, lowered, &measured->default_us, error) &&
+             rival_ratio(&course, &executable, &measured->rival_ratio, error) &&
              record_save(device, lowered, packed, *measured, revision->folder, error);
     else
         ok = ok && executable_store(device, lowered, packed, revision->folder, error);

@@ -15,7 +15,8 @@ typedef enum {
     TASK_MEASURE, /* validates and times a recipe */
     TASK_ENTER,   /* loads a recipe as a finalist */
     TASK_RACE,    /* times the finalists, interleaved */
-    TASK_CHECK    /* checks a finalist on the host */
+    TASK_CHECK,   /* checks a finalist on the host */
+    TASK_RIVAL    /* times cuFFT beside a finalist */
 } TaskKind;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     Error error;
     Accuracy accuracy;
     double time_us[MAX_FINALISTS], noise_us[MAX_FINALISTS];
+    double rival_ratio;
 } Reply;
 
 typedef struct {

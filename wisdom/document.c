@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +58,10 @@ static int line_of(const char *text, const char *at) {
 
 static bool parse_root(Document *document, const char *text, size_t length, Error *error) {
     const char *end = text;
+    errno = 0;
     document->root = cJSON_ParseWithLengthOpts(text, length, &end, false);
+    if (!document->root && errno == ENOMEM)
+        return FAIL_MEMORY(error);
     while (document->root && end < text + length && strchr(" \t\r\n", *end))
         end++;
     if (!document->root || end < text + length)

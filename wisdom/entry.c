@@ -22,6 +22,7 @@ Entry entry_read(const cJSON *json) {
         .recipe = cJSON_GetObjectItemCaseSensitive(json, "recipe"),
         .time_ns = entry_number(json, "time_ns"),
         .default_time_ns = entry_number(json, "default_time_ns"),
+        .cufft_time_ns = entry_number(json, "cufft_time_ns"),
         .error_milliunits = entry_number(json, "error_milliunits"),
         .driver = string_of(json, "driver"),
         .compiler = string_of(json, "compiler"),
@@ -41,12 +42,19 @@ static bool set_number(cJSON *json, const char *name, int64_t value) {
     return set(json, name, cJSON_CreateNumber((double)value));
 }
 
+static bool set_optional(cJSON *json, const char *name, int64_t value) {
+    if (!value)
+        cJSON_DeleteItemFromObjectCaseSensitive(json, name);
+    return !value || set_number(json, name, value);
+}
+
 bool entry_write(const Entry *entry, cJSON *json) {
     return set(json, "problem", cJSON_CreateString(entry->problem)) &&
-           (!entry->max_shared || set_number(json, "max_shared", entry->max_shared)) &&
-           (!entry->max_threads || set_number(json, "max_threads", entry->max_threads)) &&
+           set_optional(json, "max_shared", entry->max_shared) &&
+           set_optional(json, "max_threads", entry->max_threads) &&
            set_number(json, "time_ns", entry->time_ns) &&
            set_number(json, "default_time_ns", entry->default_time_ns) &&
+           set_optional(json, "cufft_time_ns", entry->cufft_time_ns) &&
            set_number(json, "error_milliunits", entry->error_milliunits) &&
            set(json, "driver", cJSON_CreateString(entry->driver)) &&
            set(json, "compiler", cJSON_CreateString(entry->compiler)) &&

@@ -12,6 +12,7 @@ typedef struct {
     int64_t max_shared, max_threads;
     const cJSON *recipe;
     int64_t time_ns, default_time_ns;
+    int64_t cufft_time_ns;    /* 0 if it was not timed */
     int64_t error_milliunits; /* relative L2 error, in thousandths of the precision's roundoff */
     const char *driver, *compiler;
 } Entry;

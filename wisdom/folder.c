@@ -1,6 +1,7 @@
 #include "wisdom/folder.h"
 
 #include "base/file.h"
+#include "wisdom/installed.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,7 +38,11 @@ bool folders_list(Folders *folders, const char *given, Error *error) {
     else if (home && *home)
         add_folder(folders, home, strlen(home), "/.local/share/honefft");
     folders->writable_count = folders->count;
-    add_list(folders, HONE_INSTALLED_WISDOM);
+    char nearby[PATH_MAX] = "";
+    if (installed_nearby(nearby))
+        add_folder(folders, nearby, strlen(nearby), "");
+    if (strcmp(nearby, installed_as_built()) != 0)
+        add_folder(folders, installed_as_built(), strlen(installed_as_built()), "");
     if (folders->count > MAX_FOLDERS)
         return FAIL(error, HONE_INVALID, "more than %d wisdom folders are named", MAX_FOLDERS);
     return !folders->names.failed || FAIL_MEMORY(error);

@@ -52,34 +52,45 @@ static const Book *current_book(const char *path, const struct stat *status) {
     return book;
 }
 
-static bool visit_file(const char *path, const Identity *identity, Visit *visit, void *context) {
+/* Sets `done` if the visit ends. To skip a file for want of memory would change the recipe. */
+static bool visit_file(const char *path, const Identity *identity, Visit *visit, void *context,
+                       bool *done) {
     struct stat status;
     Error error;
     if (stat(path, &status) != 0) {
+        bool absent = errno == ENOENT || errno == ENOTDIR;
         error_set(&error, HONE_FILE_ERROR, "cannot read %s: %s", path, strerror(errno));
-        return errno != ENOENT && errno != ENOTDIR && visit(NULL, path, error.message, context);
+        *done = !absent && visit(NULL, path, error.message, context);
+        return true;
     }
     const Book *book = current_book(path, &status);
-    if (!book || book->error.status)
-        return visit(NULL, path, book ? book->error.message : "out of host memory", context);
-    if (identity_equal(&book->document.identity, identity))
-        return visit(&book->document, path, NULL, context);
+    if (!book || book->error.status == HONE_NO_MEMORY)
+        return false;
     error_set(&error, HONE_FILE_ERROR, "%s is for another device", path);
-    return visit(NULL, NULL, error.message, context);
+    if (book->error.status)
+        *done = visit(NULL, path, book->error.message, context);
+    else if (identity_equal(&book->document.identity, identity))
+        *done = visit(&book->document, path, NULL, context);
+    else
+        *done = visit(NULL, NULL, error.message, context);
+    return true;
 }
 
-void shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context) {
+bool shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context,
+                 Error *error) {
     pthread_mutex_lock(&shelf.lock);
+    bool ok = true;
     bool done = false;
     for (const Book *book = shelf.books; book && !done; book = book->next)
         done = !*book->path && identity_equal(&book->document.identity, identity) &&
                visit(&book->document, "imported wisdom", NULL, context);
-    for (int i = 0; i < 2 * folders->count && !done; i++) {
+    for (int i = 0; ok && i < 2 * folders->count && !done; i++) {
         char path[PATH_MAX];
         folder_path(folders_at(folders, i / 2), identity, i % 2 == 0, path);
-        done = visit_file(path, identity, visit, context);
+        ok = visit_file(path, identity, visit, context, &done);
     }
     pthread_mutex_unlock(&shelf.lock);
+    return ok || FAIL_MEMORY(error);
 }
 
 typedef struct {
@@ -101,9 +112,8 @@ static bool collect(const Document *document, const char *source, const char *re
 
 bool shelf_collect(const Folders *folders, const Identity *identity, Document *all, Error *error) {
     Collection collection = {all, error, document_create(all, identity, error)};
-    if (collection.ok)
-        shelf_visit(folders, identity, collect, &collection);
-    return collection.ok;
+    return collection.ok && shelf_visit(folders, identity, collect, &collection, error) &&
+           collection.ok;
 }
 
 bool shelf_import(const char *text, size_t length, Error *error) {

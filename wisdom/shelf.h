@@ -9,8 +9,9 @@
  * It must not call back into the shelf. */
 typedef bool Visit(const Document *document, const char *source, const char *reason, void *context);
 
-/* Visits imported wisdom, and then each folder's. */
-void shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context);
+/* Visits imported wisdom, and then each folder's. Fails only for want of memory. */
+bool shelf_visit(const Folders *folders, const Identity *identity, Visit *visit, void *context,
+                 Error *error);
 
 /* Makes one document of the entries that a visit finds first. It must be freed
  * whatever the result. */

@@ -246,7 +246,9 @@ static bool clear_memory(const Device *device, void *queue, Buffer target, size_
 
 static bool allocate(const Device *device, size_t bytes, void **memory, Error *error) {
     int previous = enter(device);
-    return leave(device, previous, CALL(error, cudaMalloc, memory, bytes));
+    bool ok = CALL(error, cudaMalloc, memory, bytes);
+    *memory = ok ? *memory : NULL;
+    return leave(device, previous, ok);
 }
 
 static void release(const Device *device, void *memory) {
@@ -300,6 +302,11 @@ static bool time_work(const Device *device, Work *work, void *context, double *m
         cudaEventDestroy(events[i]);
     *microseconds = 1000 * (double)milliseconds;
     return leave(device, previous, ok);
+}
+
+void driver_cuda_finish(const Device *device) {
+    int previous = enter(device);
+    leave(device, previous, check(cudaDeviceSynchronize(), "", NULL));
 }
 
 const Driver driver_cuda = {

@@ -77,6 +77,9 @@ struct Driver {
 
 extern const Driver driver_cuda, driver_opencl;
 
+/* Waits for all streams of a CUDA device. */
+void driver_cuda_finish(const Device *device);
+
 /* The drivers of this build, best first, ending with NULL. */
 extern const Driver *const driver_list[];
 

@@ -176,7 +176,7 @@ typedef struct {
 static Division divide(Ir *ir, Value a, int64_t n) {
     int64_t low = integer_max(ir_node(ir, a)->low, 0) / n;
     int64_t high = ir_node(ir, a)->high / n;
-    if (n == 1)
+    if (n == 1 || ir->failed) /* without new nodes, the recursion would not end */
         return (Division){a, ir_integer(ir, 0)};
     if (low == high) {
         Value quotient = ir_integer(ir, low);
