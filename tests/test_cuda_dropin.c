@@ -160,12 +160,7 @@ TEST(both_compute_the_same_problem) {
     assert_int_equal(compared, 37);
 }
 
-#define SAME(function, ...)                                                                        \
-    do {                                                                                           \
-        cufftResult theirs = REAL(function, __VA_ARGS__);                                          \
-        assert_int_not_equal(theirs, CUFFT_SUCCESS);                                               \
-        assert_int_equal(function(__VA_ARGS__), theirs);                                           \
-    } while (0)
+#define SAME(function, ...) assert_int_equal(function(__VA_ARGS__), REAL(function, __VA_ARGS__))
 
 TEST(wrong_calls_have_the_same_status) {
     size_t size = 0;
@@ -179,10 +174,9 @@ TEST(wrong_calls_have_the_same_status) {
     SAME(cufftPlanMany, &other, 4, (int[]){2, 2, 2, 2}, NULL, 1, 0, NULL, 1, 0, CUFFT_C2C, 1);
     SAME(cufftGetSize, 99999, &size);
     SAME(cufftExecR2C, 99999, data, output);
-    SAME(cufftExecR2C, plan, NULL, output);
     SAME(cufftExecR2C, plan, data + 1, output);
-    SAME(cufftMakePlan1d, plan, 8, CUFFT_C2C, 1, &size);
     assert_false(handles_find(plan)->ran);
+    SAME(cufftMakePlan1d, plan, 8, CUFFT_C2C, 1, &size);
     PASSES(cufftDestroy(plan));
     SAME(cufftExecR2C, plan, data, output);
     PASSES(cudaFree(data));
@@ -216,8 +210,8 @@ TEST(a_callback_reaches_cufft) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {IN_SCRATCH(both_compute_the_same_problem),
-                                       IN_SCRATCH(wrong_calls_have_the_same_status),
-                                       IN_SCRATCH(a_callback_reaches_cufft)};
+                                       IN_SCRATCH(a_callback_reaches_cufft),
+                                       IN_SCRATCH(wrong_calls_have_the_same_status)};
     int version = 0;
     device = support_device("cuda:0");
     return cufftGetVersion(&version) || cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,7 +133,7 @@ TEST(streams_and_graphs_change_no_bit) {
 }
 
 static void *cycle(void *data) {
-    hone_problem problem = {.rank = 1, .length = {1 << 19}, .inplace = true};
+    hone_problem problem = {.rank = 1, .length = {4096}, .inplace = true};
     hone_plan *plan = NULL;
     bool ok = !hone_plan_create(&plan, &problem, (hone_queue){HONE_CUDA, cudaStreamPerThread, 0},
                                 NULL, NULL) &&
@@ -150,8 +150,14 @@ TEST(ten_thousand_cycles_leak_nothing) {
     size_t device_free[2];
     size_t host_used[2];
     size_t total = 0;
+    /* A recipe for a small device has tables and a workspace. */
+    Device small = support_device("cuda:0");
+    Request request = support_request("c2c:4096:inplace");
+    small.limits.shared = 8 << 10;
+    small.limits.cluster = 0;
+    support_store_default(&small, &request, 0);
     setenv("HONEFFT_CACHE", "cache", 1);
-    CUDA(cudaMalloc(&data, 8 << 19));
+    CUDA(cudaMalloc(&data, 8 << 12));
     support_in_threads(cycle, data);
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < (round ? 10000 : 300); i++)

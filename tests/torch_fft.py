@@ -1,4 +1,4 @@
-"""Calls torch.fft, and fails if a result misses the accuracy limits. It knows nothing of honefft."""
+"""Calls torch.fft, and fails if a result misses the accuracy limits. It is plain PyTorch."""
 
 import math
 import sys

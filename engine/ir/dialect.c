@@ -97,6 +97,7 @@ const Dialect dialect_cuda = {
         "    asm volatile(\"mbarrier.init.shared.b64 [%0], 1; "
         "fence.mbarrier_init.release.cluster;\"\n"
         "                 :: \"r\"(near(&arrivals)) : \"memory\");\n"
+        "  if (exchange == 0) __syncwarp();\n" /* a whole warp seems to initialise, to racecheck */
         "  if (threadIdx.x == 0)\n"
         "    asm volatile(\"mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;\"\n"
         "                 :: \"r\"(near(&arrivals)), \"r\"(bytes) : \"memory\");\n"
