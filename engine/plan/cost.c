@@ -95,6 +95,10 @@ static Registers count_registers(const CostModel *model, const Upload *upload) {
         /* Compilers load all of a convolution's spectrum before they need it. */
         bool multiplies = pass->push - pass->core > 1;
         most.needed = fmax(most.needed, values + (multiplies ? 23.0 : 13.0));
+        /* They spill rather than wait for a caller's, which may come from memory. */
+        for (int i = pass->first; i < pass->end; i++)
+            if (model->program->steps.item[i].kind == STEP_PRODUCT)
+                most.needed = fmax(most.needed, 2 * values + 16);
         most.wanted = fmax(most.wanted, values * (multiplies ? 3.0 : 1.7) + 16.0);
     }
     most.wanted = fmax(most.wanted, most.needed);
