@@ -45,6 +45,8 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconver
   -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wno-format-nonliteral -Wundef -Wvla
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> $<$<BOOL:${HONE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+# CMake links NVIDIA's driver along with NVRTC, and nothing would start without one.
+add_link_options(LINKER:--as-needed)
 if(HONE_SANITIZE)
   add_compile_options(-fsanitize=${HONE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HONE_SANITIZE})

@@ -99,5 +99,5 @@ int64_t library_distance(const Problem *problem, Side side) {
 
 Buffer library_buffer(const Trial *trial, Side side) {
     hone_buffers buffers = trial_buffers(trial);
-    return executable_bind(&trial->request, &buffers).at[2 * (int)side];
+    return executable_bind(&trial->request, &buffers).at[2L * side];
 }

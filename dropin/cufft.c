@@ -66,8 +66,8 @@ static cufftResult sized(cufftResult result, cufftHandle handle, Request shape, 
         return sized(REAL(cufftGetSize##suffix, plan, SPREAD arguments, size), plan, shape, size); \
     }
 #define MANY_PARAMETERS(Int)                                                                       \
-    (int rank, Int *n, Int *inembed, Int istride, Int idist, Int *onembed, Int ostride, Int odist, \
-     cufftType type, Int batch)
+    (int rank, Int n[], Int inembed[], Int istride, Int idist, Int onembed[], Int ostride,         \
+     Int odist, cufftType type, Int batch)
 #define MANY_ARGUMENTS (rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch)
 
 PLAN_CALLS(1d, (int nx, cufftType type, int batch), (nx, type, batch),

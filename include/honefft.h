@@ -61,8 +61,7 @@ typedef struct hone_layout {
     int64_t stride[HONE_MAX_RANK];
     int64_t distance; /* between batch items */
     int64_t offset;   /* skipped at the start of the buffer */
-    /* Only so many along each axis exist: the input is padded with zeros, and the output cropped.
-     */
+    /* Only so many exist along each axis: input is padded with zeros, and output cropped. */
     int64_t length[HONE_MAX_RANK];
 } hone_layout;
 
@@ -77,16 +76,16 @@ typedef struct hone_problem {
     hone_precision precision;
     hone_norm norm;
     hone_layout input, output;
+    /* Of a convolution. A stride or distance of 0 shares it along an axis that is not transformed,
+     * or among the batch. */
+    hone_layout spectrum;
     bool inverse;       /* c2c with the positive exponent */
     bool inplace;       /* the output overwrites the input */
     bool planar;        /* complex data is two arrays: real parts and imaginary parts */
     bool unaligned;     /* real data need not be aligned as a complex number */
     bool destroy_input; /* the input may serve as workspace */
-    /* For a convolution. A stride or distance of 0 shares the spectrum along an axis that is not
-     * transformed, or among the batch. */
-    hone_layout spectrum;
-    bool spectra;   /* each batch item has its own, one after the other */
-    bool correlate; /* multiply by its conjugate */
+    bool spectra;       /* each batch item has its own spectrum, one after the other */
+    bool correlate;     /* multiply by the spectrum's conjugate */
 } hone_problem;
 
 /* Reads a problem such as "r2c:96x96x96:batch=4". */

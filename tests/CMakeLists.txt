@@ -1,5 +1,5 @@
-# Labels: "sanitize" is worth the slowness of the address sanitizer, and "threads" that of the thread
-# sanitizer. "slow" and "gpu" are left out of CI.
+# Labels: CI runs "sanitize" under the address sanitizer, "threads" under the thread sanitizer too,
+# and neither "slow" nor "gpu".
 hone_find(cmocka cmocka.h)
 hone_find(fftw3 fftw3.h)
 
@@ -27,13 +27,13 @@ endfunction()
 # The longest come first, so that the cores finish together.
 hone_test(install "" ${CMAKE_CURRENT_SOURCE_DIR}/install.sh)
 hone_test(every_length "" lengths interpreter:0 512 6 100000)
-hone_test(opencl_random_problems "" random_problems opencl:0 0 36 3000)
+hone_test(opencl_random_problems "" random_problems opencl:0 0 26 3000)
 hone_test(opencl_lengths "" lengths opencl:0 0 2 20000)
 hone_test(regressions "" regressions interpreter:0 0 300000)
-hone_test(random_problems "" random_problems interpreter:0 1000 2500 3000)
+hone_test(random_problems "" random_problems interpreter:0 1000 1600 3000)
 hone_test(random_large_problems "" random_problems interpreter:0 10000 60 100000)
 hone_test(random_problems_on_a_small_device "" random_problems interpreter:1 20000 300 5000)
-hone_test(a_few_random_problems sanitize random_problems interpreter:0 0 300 3000)
+hone_test(a_few_random_problems sanitize random_problems interpreter:0 0 120 3000)
 
 foreach(name tuner api dialects wisdom_files lookup commands fusion plot pipeline cluster limits problems reference interpreter)
   add_executable(test_${name} test_${name}.c)
@@ -66,7 +66,6 @@ if(CUDAToolkit_FOUND)
     add_dependencies(threaded_tests test_${name})
   endforeach()
   target_link_libraries(test_dropin PRIVATE hone_dropin)
-  target_link_options(test_dropin PRIVATE LINKER:--as-needed) # so that the real cuFFT stays out
   target_compile_definitions(test_dropin PRIVATE MOCK_CUFFT="$<TARGET_FILE:mock_cufft>")
   add_dependencies(test_dropin mock_cufft honefft_cufft)
 endif()

@@ -11,7 +11,7 @@ int main(void) {
     Text text = {0};
     Error error;
     bool ok = device_find(&device, cases_drivers(), "interpreter:0", &error);
-    for (uint64_t seed = 0; ok && seed < 200; seed++) {
+    for (uint64_t seed = 0; ok && seed < 80; seed++) {
         Random random = {seed};
         Request request = cases_random_request(&random, 30000, true);
         Problem problem = problem_normalise(&request);

@@ -36,7 +36,9 @@ static cufftResult measure(long long n, size_t *size) {
     }
 
 MOCK(cufftCreate, create(plan), cufftHandle *plan)
-MOCK(cufftDestroy, known(plan) ? CUFFT_INVALID_PLAN : (taken[plan] = false), cufftHandle plan)
+MOCK(cufftDestroy,
+     known(plan) || !atomic_exchange(&taken[plan], false) ? CUFFT_INVALID_PLAN : CUFFT_SUCCESS,
+     cufftHandle plan)
 MOCK(cufftPlan1d, n > 0 ? create(plan) : CUFFT_INVALID_SIZE, cufftHandle *plan, int n,
      cufftType type, int batch)
 MOCK(cufftMakePlan1d, measure(n, size), cufftHandle plan, int n, cufftType type, int batch,

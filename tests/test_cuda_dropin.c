@@ -197,7 +197,7 @@ TEST(a_callback_reaches_cufft) {
            nvrtcGetLTOIR(program, code) || nvrtcDestroyProgram(&program));
     cufftHandle plan = make_tuned_plan(cases[0], &size);
     cufftComplex *data = NULL;
-    cufftComplex sum;
+    cufftComplex sum = {0};
     PASSES(cufftDestroy(plan) || cufftCreate(&plan) ||
            cudaMalloc((void **)&data, 5000 * sizeof *data));
     PASSES(cufftXtSetJITCallback(plan, "ones", code, bytes, CUFFT_CB_LD_COMPLEX, NULL));

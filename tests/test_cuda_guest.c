@@ -106,12 +106,12 @@ static void *work(void *plan) {
                             .workspace = {mock_cuda_address(), 0}};
     hone_queue queue = {HONE_CUDA, mock_cuda_address(), 0};
     hone_plan *own = NULL;
-    char *text = NULL;
     size_t length = 0;
     Error error;
     bool ok = !plan_on(0, "r2c:6", NULL, &own, &error);
     hone_plan_destroy(own);
     for (int i = 0; ok && i < 20; i++) {
+        char *text = NULL;
         ok = !cycle(&error) && !hone_plan_execute_on(plan, queue, &buffers, &error) &&
              !hone_wisdom_export(queue, NULL, &text, &length, &error) &&
              !hone_wisdom_import(text, length, &error);

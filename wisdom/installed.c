@@ -8,6 +8,7 @@
 #include <string.h>
 
 static const char as_built[] = HONE_INSTALLED_WISDOM;
+static const char *const routes[] = {HONE_LIBRARY_TO_WISDOM, HONE_PROGRAM_TO_WISDOM};
 
 bool installed_nearby(char path[PATH_MAX]) {
     Dl_info symbol;
@@ -19,8 +20,7 @@ bool installed_nearby(char path[PATH_MAX]) {
     if (!realpath(program ? "/proc/self/exe" : module->l_name, joined))
         return false;
     strrchr(joined, '/')[1] = '\0';
-    text_extend(joined, sizeof joined, "%s",
-                program ? HONE_PROGRAM_TO_WISDOM : HONE_LIBRARY_TO_WISDOM);
+    text_extend(joined, sizeof joined, "%s", routes[program]);
     return realpath(joined, path);
 }
 

@@ -28,7 +28,8 @@ typedef struct {
     Limits limits;
     CostModel model;
     bool wild;
-    bool fresh; /* the program is still the draft's */
+    bool more_exchanges; /* try two even where one would do */
+    bool fresh;          /* the program is still the draft's */
     ClusterChoice clusters;
     const Geometry *leader; /* whose threads the others must have, once it is known */
     Geometry uploads[MAX_UPLOADS];
@@ -206,8 +207,7 @@ static bool try_all(Search *search, Error *error) {
     if (search->clusters != CLUSTERS_WHEREVER_POSSIBLE)
         try_exchanges(search, 0, true);
     for (int count = 1; search->clusters && count < MAX_PHASES; count++)
-        try_exchanges(search, count,
-                      count == 1 || (search->wild && search->uploads->choice[CHOICE_ORDER] % 2));
+        try_exchanges(search, count, count == 1 || search->more_exchanges);
     if (search->clusters == CLUSTERS_WHEREVER_POSSIBLE)
         try_exchanges(search, 0, false);
     for (int u = 0; u < search->recipe->upload_count; u++)
@@ -236,6 +236,9 @@ bool geometry_choose(const Problem *problem, const Limits *limits, const Choices
                      .program = program,
                      .limits = lower_tile_limits(recipe, limits),
                      .wild = choices->wild,
+                     .more_exchanges =
+                         choices->wild &&
+                         choices->upload[draft_slot(problem, recipe, 0)][CHOICE_ORDER] % 2,
                      .fresh = true,
                      .clusters = choices_clusters(choices, limits)};
     Geometry *end = search.uploads + recipe->upload_count;

@@ -231,7 +231,7 @@ static Request without_defaults(const Request *request) {
     Request bare = *request;
     bare.batch = request->batch > 1 ? request->batch : 0;
     bare.axes = request->axes == (1U << request->rank) - 1 ? 0 : request->axes;
-    for (Side side = SIDE_INPUT; side <= request_last_side(request); side++) {
+    for (Side side = SIDE_INPUT; side < SIDES && side <= request_last_side(request); side++) {
         hone_layout *layout = (hone_layout *[]){&bare.input, &bare.output, &bare.spectrum}[side];
         int64_t dense[HONE_MAX_RANK];
         request_dense_strides(request, side, dense);
