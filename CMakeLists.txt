@@ -87,7 +87,13 @@ include(cmake/libraries.cmake)
 # The program.
 file(GLOB tool_sources CONFIGURE_DEPENDS bench/*.c check/*.c cli/*.c plots/*.c tuner/*.c)
 list(FILTER tool_sources EXCLUDE REGEX "/(main|cufft|vkfft|clfft)\\.c$")
-add_library(hone_tools STATIC ${tool_sources})
+foreach(folder plots presets)
+  file(GLOB files CONFIGURE_DEPENDS share/honefft/${folder}/*)
+  add_custom_command(OUTPUT generated/${folder}.inc
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=generated/${folder}.inc -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${files} VERBATIM)
+endforeach()
+add_library(hone_tools STATIC ${tool_sources} generated/plots.inc generated/presets.inc)
 target_link_libraries(hone_tools PUBLIC hone_engine found::hwloc)
 include(cmake/peers.cmake)
 

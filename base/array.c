@@ -17,6 +17,17 @@ bool array_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
     return true;
 }
 
+static int by_value(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double array_median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, by_value);
+    return (values[count / 2] + values[(count - 1) / 2]) / 2;
+}
+
 void array_reverse(void *items, int count, size_t size) {
     unsigned char *bytes = items;
     for (size_t i = 0; i < (size_t)count / 2 * size; i++) {

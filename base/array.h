@@ -15,4 +15,7 @@ bool array_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
     array_reserve(&(list)->items, &(list)->capacity, (size_t)(list)->count + 1,                    \
                   sizeof *(list)->items)
 
+/* Sorts the values, of which there must be one. */
+double array_median(double *values, size_t count);
+
 void array_reverse(void *items, int count, size_t size);

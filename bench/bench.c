@@ -1,7 +1,7 @@
 #include "bench/bench.h"
 
 #include "base/csv.h"
-#include "bench/lane.h"
+#include "bench/baseline.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -29,7 +29,8 @@ typedef struct {
     Score scores[MAX_LANES];
     Gap worst[WORST];
     size_t done, failures;
-    Text csv, summary;
+    size_t compared, slower; /* with the baseline */
+    Text csv, summary, slowdowns;
 } Field;
 
 static bool add_peers(Field *field, const char *against, Error *error) {
@@ -67,10 +68,11 @@ static void write_row(Field *field, const Lane *lane, const Request *request) {
         (double)(problem_bytes(&problem, SIDE_INPUT) + problem_bytes(&problem, SIDE_OUTPUT));
     csv_put(&field->csv, spelling_format(request).text, ',');
     csv_put(&field->csv, device->identity.name, ',');
-    text_print(&field->csv, "%s,%s,%.2f,%.2f,%.2f,%.2f,%.3g,%s\n", device->driver->name,
+    text_print(&field->csv, "%s,%s,%.2f,%.2f,%.2f,%.2f,%.3g,%s,%.2f,", device->driver->name,
                lane->library->name, lane->time_us, bytes / lane->time_us / 1000,
                lane->library == &library_copy ? 0 : operations(&problem) / lane->time_us / 1000,
-               lane->plan_ms, lane->error, lane->contestant.note);
+               lane->plan_ms, lane->error, lane->contestant.note, lane->noise_us);
+    csv_put(&field->csv, device->driver_version, '\n');
 }
 
 static void rank_gap(Field *field, Gap gap) {
@@ -122,12 +124,47 @@ static void sum_up(Field *field, const char *suite) {
     memset(field->scores, 0, sizeof field->scores);
 }
 
+/* A slowdown must show twice, since something else may have used the device. */
+static bool measure(Field *field, const Request *request, Error *error) {
+    const Bench *bench = field->bench;
+    const Result *old =
+        bench->baseline ? baseline_find(bench->baseline, bench->device, request) : NULL;
+    const Lane *own = &field->lanes[LANE_TUNED];
+    field->compared += old != NULL;
+    for (int turn = 0; turn < 2; turn++) {
+        if (!lanes_run(field->lanes, field->count, bench->device, request, &bench->options, error))
+            return false;
+        if (!old || !baseline_is_slower(old, own))
+            return true;
+    }
+    text_print(&field->slowdowns, "  %-44s %.2f us, was %.2f\n", old->problem, own->time_us,
+               old->time_us);
+    field->slower++;
+    return true;
+}
+
+static bool judge(const Field *field, Error *error) {
+    if (field->bench->baseline && field->compared)
+        printf("Slower than the baseline: %zu of %zu (%zu are not in it)\n%s", field->slower,
+               field->compared, field->done - field->compared, text_string(&field->slowdowns));
+    if (field->failures)
+        return FAIL(error, HONE_DEVICE_ERROR, "%zu of %zu problems failed", field->failures,
+                    field->done);
+    if (field->bench->baseline && !field->compared)
+        return FAIL(error, HONE_FILE_ERROR,
+                    "the baseline has none of these problems on " RESULTS_DEVICE,
+                    field->bench->device->identity.name, field->bench->device->driver->name);
+    return !field->slower ||
+           FAIL(error, HONE_WRONG_RESULT, "%zu of %zu problems have become slower", field->slower,
+                field->compared);
+}
+
 static bool run_suite(Field *field, const Suite *suite, Error *error) {
     const Bench *bench = field->bench;
     for (const Request *request = suite->requests; request < suite->requests + suite->count;
          request++) {
         field->done++;
-        if (lanes_run(field->lanes, field->count, bench->device, request, &bench->options, error)) {
+        if (measure(field, request, error)) {
             record(field, request);
             if (!csv_save(&field->csv, bench->csv, error))
                 return false;
@@ -148,8 +185,8 @@ bool bench_run(const Bench *bench, const Suite *suites, int suite_count, Error *
                              [LANE_COPY].library = &library_copy}};
     if (!add_peers(&field, bench->against, error))
         return false;
-    text_print(&field.csv,
-               "problem,device,backend,library,time_us,gb_per_s,gflops,plan_ms,error,note\n");
+    text_print(&field.csv, "problem,device,backend,library,time_us,gb_per_s,gflops,plan_ms,error,"
+                           "note,noise_us,driver\n");
     printf("%-44s %-8s %10s %10s %10s", "problem (times in us)", "origin", "honefft", "default",
            "copy");
     for (int i = OWN_LANES; i < field.count; i++)
@@ -162,8 +199,9 @@ bool bench_run(const Bench *bench, const Suite *suites, int suite_count, Error *
            field.worst->request ? "The worst against their fastest peer:\n" : "");
     for (const Gap *gap = field.worst; gap < field.worst + WORST && gap->request; gap++)
         printf("  %-44s %.2fx %s\n", spelling_format(gap->request).text, gap->speedup, gap->peer);
+    ok = ok && judge(&field, error);
     text_free(&field.csv);
     text_free(&field.summary);
-    return ok && (!field.failures || FAIL(error, HONE_DEVICE_ERROR, "%zu of %zu problems failed",
-                                          field.failures, field.done));
+    text_free(&field.slowdowns);
+    return ok;
 }

@@ -4,12 +4,14 @@
 
 #include "engine/driver/driver.h"
 #include "engine/plan/request.h"
+#include "plots/results.h"
 
 typedef struct {
     const Device *device; /* open */
     hone_options options;
-    const char *against; /* peers, separated by commas; may be NULL */
-    const char *csv;     /* may be NULL */
+    const char *against;     /* peers, separated by commas; may be NULL */
+    const char *csv;         /* may be NULL */
+    const Results *baseline; /* may be NULL */
 } Bench;
 
 /* Problems that are summed up together. */
@@ -19,5 +21,6 @@ typedef struct {
     size_t count;
 } Suite;
 
-/* Prints a table and a summary. A problem that fails does not stop the others. */
+/* Prints a table and a summary. A problem that fails, or is slower than the baseline, does not stop
+ * the others. */
 bool bench_run(const Bench *bench, const Suite *suites, int suite_count, Error *error);

@@ -64,8 +64,10 @@ static bool time_lanes(Lane *lanes, int count, const Course *course, Error *erro
                                     .context = &lanes[i].contestant};
     if (!course_race(course, entrants, count, SAMPLES, 0, error))
         return false;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         lanes[i].time_us = entrants[i].time_us;
+        lanes[i].noise_us = entrants[i].noise_us;
+    }
     return true;
 }
 

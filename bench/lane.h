@@ -10,7 +10,7 @@ typedef struct {
     const Library *library;
     Contestant contestant;
     bool competes;
-    double plan_ms, error, time_us;
+    double plan_ms, error, time_us, noise_us;
 } Lane;
 
 /* Times the lanes' libraries on a request. A peer that fails only ceases to compete. */

@@ -1,11 +1,11 @@
 #include "check/course.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "check/inspection.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Below this size a sample has several executions, so that events do not dominate it. */
 enum { SMALL_BYTES = 64 << 20, SMALL_REPEATS = 8 };
@@ -123,18 +123,6 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
     return true;
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/* Sorts the samples. */
-static double median(double *samples, int count) {
-    qsort(samples, (size_t)count, sizeof *samples, by_value);
-    return (samples[count / 2] + samples[(count - 1) / 2]) / 2;
-}
-
 bool course_race(const Course *course, Entrant *entrants, int count, int rounds, double seconds,
                  Error *error) {
     double deadline = clock_seconds() + seconds;
@@ -148,7 +136,7 @@ bool course_race(const Course *course, Entrant *entrants, int count, int rounds,
         }
     for (Entrant *entrant = entrants; entrant < entrants + count; entrant++) {
         const double *sorted = entrant->samples;
-        entrant->time_us = median(entrant->samples, done);
+        entrant->time_us = array_median(entrant->samples, (size_t)done);
         entrant->noise_us = 0.93 * (sorted[3 * done / 4] - sorted[done / 4]) / sqrt(done);
     }
     return true;
@@ -163,7 +151,7 @@ bool course_time_median(const Course *course, Work *work, void *context, double 
             return false;
     } while (course->repeats > 1 ? count < SHORT_SAMPLES
                                  : count < LONG_SAMPLES && *samples <= cutoff);
-    *microseconds = median(samples, count);
+    *microseconds = array_median(samples, (size_t)count);
     return true;
 }
 

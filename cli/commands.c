@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/array.h"
-#include "bench/bench.h"
+#include "cli/presets.h"
 #include "plots/plot.h"
 #include "tuner/cores.h"
 #include "tuner/tuner.h"
@@ -15,37 +15,43 @@
 enum {
     LIMITS = WITH(DEVICE) | WITH(WISDOM) | WITH(NO_WISDOM) | WITH(MAX_SHARED) | WITH(MAX_THREADS),
     PLANS = LIMITS | WITH(MAX_WORKSPACE),
-    LISTS = WITH(FILE) | WITH(SHARD),
+    LISTS = WITH(FILE) | WITH(PRESET) | WITH(SHARD),
     MANY = 1 << 30
 };
 
 static const struct {
-    const char *name, *operands, *summary, *example;
+    const char *name, *operands, *summary, *examples;
     Command *run;
     int least, most; /* operands */
     unsigned options;
 } commands[] = {
-    {"devices", "", "list the devices, with their limits and wisdom files", "", command_devices, 0,
-     0, LIMITS},
+    {"devices", "", "list the devices, with their limits and wisdom files", "\n--device cuda:0",
+     command_devices, 0, 0, LIMITS},
     {"tune", "PROBLEM...", "search for the fastest recipes and store them",
-     "r2c:96x96x96 c2c:1000..1024:batch=512 --budget 10s", command_tune, 0, MANY,
+     "r2c:96x96x96 c2c:1000..1024:batch=512 --budget 10s\n--preset quick\n-f misses.txt --wisdom "
+     "wisdom",
+     command_tune, 0, MANY,
      (LIMITS & ~WITH(NO_WISDOM)) | LISTS | WITH(BUDGET) | WITH(TOTAL_BUDGET) | WITH(FORCE) |
          WITH(TRACE)},
     {"explain", "PROBLEM", "show the recipe that a plan would take, and why",
-     "c2c:128x128:batch=4096", command_explain, 1, 1, PLANS | WITH(JSON) | WITH(SOURCE)},
+     "c2c:128x128:batch=4096\ndct2:1000:f64 --json", command_explain, 1, 1,
+     PLANS | WITH(JSON) | WITH(SOURCE)},
     {"check", "PROBLEM...", "test results against a reference on the host",
-     "r2c:2..512:batch=3 --random-recipes 2", command_check, 0, MANY,
-     PLANS | LISTS | WITH(CSV) | WITH(RANDOM_RECIPES) | WITH(SEED)},
+     "r2c:2..512:batch=3 --random-recipes 2\n--preset quick --csv check.csv", command_check, 0,
+     MANY, PLANS | LISTS | WITH(CSV) | WITH(RANDOM_RECIPES) | WITH(SEED)},
     {"run", "PROBLEM IN OUT", "transform a raw file of native numbers",
-     "r2c:512x512 image.f32 spectrum.f32", command_run, 3, 3, PLANS | WITH(SPECTRUM)},
+     "r2c:512x512 image.f32 spectrum.f32\nrconv:4096:norm=n in.f32 out.f32 --spectrum filter.f32",
+     command_run, 3, 3, PLANS | WITH(SPECTRUM)},
     {"bench", "PROBLEM...", "time tuned and untuned plans, a copy, and other libraries",
-     "-f sizes.txt --against cufft --csv results.csv", command_bench, 0, MANY,
-     PLANS | LISTS | WITH(CSV) | WITH(AGAINST)},
-    {"plot", "CSV... -o FILE", "draw a benchmark's throughput, or a check's error, against size",
-     "results.csv -o results.png", command_plot, 1, MANY, WITH(OUTPUT)},
+     "-f sizes.txt --against cufft --csv results.csv\n--baseline results.csv", command_bench, 0,
+     MANY, PLANS | LISTS | WITH(CSV) | WITH(AGAINST) | WITH(BASELINE)},
+    {"plot", "CSV... -o FILE", "draw the results of benchmarks, checks or tuning",
+     "h100.csv h200.csv -o speedup.png --kind speedup\nresults.csv check.csv trace.csv -o "
+     "report.html",
+     command_plot, 1, MANY, WITH(OUTPUT) | WITH(KIND)},
     {"wisdom", "list | merge DIR_OR_FILE... | verify | compile | remove PROBLEM...",
-     "look after stored wisdom", "merge shard-0 shard-1 --wisdom all", command_wisdom, 1, MANY,
-     WITH(DEVICE) | WITH(WISDOM) | LISTS},
+     "look after stored wisdom", "list\nmerge shard-0 shard-1 --wisdom all", command_wisdom, 1,
+     MANY, WITH(DEVICE) | WITH(WISDOM) | LISTS},
 };
 
 void commands_warn(const char *trouble) {
@@ -120,39 +126,11 @@ bool command_tune(const Options *options, Error *error) {
     return ok;
 }
 
-bool command_bench(const Options *options, Error *error) {
-    Device device;
-    Bench bench = {&device, options->plan, options->value[OPTION_AGAINST],
-                   options->value[OPTION_CSV]};
-    Problems lists[1 + MAX_LIST_FILES] = {{0}};
-    Suite suites[1 + MAX_LIST_FILES];
-    int count = 0;
-    bool ok = true;
-    /* The operands are one suite, and each file is another. */
-    for (int i = options->operand_count || !options->file_count ? -1 : 0;
-         ok && i < options->file_count; i++, count++) {
-        Options one = *options;
-        one.operand_count = i < 0 ? options->operand_count : 0;
-        one.file_count = i >= 0;
-        one.files[0] = i < 0 ? "the problems named" : options->files[i];
-        ok = problems_collect(&lists[count], &one, 0, false, error);
-        suites[count] = (Suite){one.files[0], lists[count].items, lists[count].count};
-    }
-    ok = ok && options_open_device(options, &device, error);
-    if (ok) {
-        ok = bench_run(&bench, suites, count, error);
-        device.driver->close(&device);
-    }
-    while (count--)
-        problems_free(&lists[count]);
-    return ok;
-}
-
 bool command_plot(const Options *options, Error *error) {
     if (!options->value[OPTION_OUTPUT])
         return FAIL(error, HONE_INVALID, "name the picture with -o FILE");
-    return plot_draw(options->operands, options->operand_count, options->value[OPTION_OUTPUT],
-                     error);
+    return plot_draw((const char *const *)options->operands, options->operand_count,
+                     options->value[OPTION_KIND], options->value[OPTION_OUTPUT], error);
 }
 
 static void print_overview(FILE *stream) {
@@ -168,6 +146,14 @@ static void print_overview(FILE *stream) {
                     "Exit status: 0 done; 1 a check, a device or a file failed; 2 a wrong call.\n");
 }
 
+static void print_examples(const char *command, const char *lines) {
+    printf("\nExamples:\n");
+    for (const char *end = NULL; !end || *end; lines = end + 1) {
+        end = strchrnul(lines, '\n');
+        printf("  honefft %s %.*s\n", command, (int)(end - lines), lines);
+    }
+}
+
 static bool dispatch(int argc, char **argv, const Driver *const *drivers, Error *error) {
     int i = 0;
     while (i < COUNT(commands) && strcmp(*argv, commands[i].name) != 0)
@@ -181,7 +167,9 @@ static bool dispatch(int argc, char **argv, const Driver *const *drivers, Error 
         printf("Usage: honefft %s %s [OPTION]...\n\nTo %s.\n\n", *argv, commands[i].operands,
                commands[i].summary);
         options_print_help(commands[i].options);
-        printf("\nExample: honefft %s %s\n", *argv, commands[i].example);
+        if (commands[i].run == command_tune)
+            presets_print(options.budget > 0 ? options.budget : TUNER_DEFAULT_BUDGET);
+        print_examples(*argv, commands[i].examples);
         return true;
     }
     if (options.operand_count < commands[i].least || options.operand_count > commands[i].most)

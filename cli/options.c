@@ -21,6 +21,7 @@ static const struct {
     [OPTION_MAX_WORKSPACE] = {"max-workspace", "SIZE",
                               "use at most this much workspace, such as 64M"},
     [OPTION_FILE] = {"file", "FILE", "also -f: read problems, one a line; '-' is standard input"},
+    [OPTION_PRESET] = {"preset", "NAME", "add a built-in list; 'honefft tune --help' names them"},
     [OPTION_SHARD] = {"shard", "I/N", "take every Nth problem, starting with number I (from 0)"},
     [OPTION_BUDGET] = {"budget", "TIME",
                        "for each problem, such as 500ms, 5s or 2m (default 4.5s)"},
@@ -35,8 +36,12 @@ static const struct {
     [OPTION_SEED] = {"seed", "N", "for those recipes (default 0)"},
     [OPTION_CSV] = {"csv", "FILE", "also write the results as CSV"},
     [OPTION_AGAINST] = {"against", "PEERS", "what else to time, of cufft,vkfft,clfft,window"},
+    [OPTION_BASELINE] = {"baseline", "CSV",
+                         "fail if a problem has become slower than in this earlier run"},
     [OPTION_SPECTRUM] = {"spectrum", "FILE", "the raw file that conv and rconv multiply by"},
-    [OPTION_OUTPUT] = {"output", "FILE", "also -o: the picture, a .png, .svg or .pdf"},
+    [OPTION_KIND] = {"kind", "PLOT", "throughput, speedup, tuning, error or candidates"},
+    [OPTION_OUTPUT] = {"output", "FILE",
+                       "also -o: a .png, .svg or .pdf, a .gp script, or an .html report"},
     [OPTION_HELP] = {"help", NULL, "also -h: show this text"},
 };
 
@@ -89,9 +94,10 @@ static bool apply(Options *options, Option option, const char *text) {
         options->plan.max_workspace = ok ? (size_t)fmax(size, 1) : 0;
         return ok;
     case OPTION_FILE:
-        ok = options->file_count < MAX_LIST_FILES;
+    case OPTION_PRESET:
+        ok = options->list_count < MAX_LISTS;
         if (ok)
-            options->files[options->file_count++] = text;
+            options->lists[options->list_count++] = (List){text, option == OPTION_PRESET};
         return ok;
     case OPTION_SHARD: return parse_shard(text, options);
     case OPTION_BUDGET: return parse_quantity(text, times, &options->budget) && options->budget > 0;

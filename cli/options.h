@@ -11,6 +11,7 @@ typedef enum {
     OPTION_MAX_THREADS,
     OPTION_MAX_WORKSPACE,
     OPTION_FILE,
+    OPTION_PRESET,
     OPTION_SHARD,
     OPTION_BUDGET,
     OPTION_TOTAL_BUDGET,
@@ -22,7 +23,9 @@ typedef enum {
     OPTION_SEED,
     OPTION_CSV,
     OPTION_AGAINST,
+    OPTION_BASELINE,
     OPTION_SPECTRUM,
+    OPTION_KIND,
     OPTION_OUTPUT,
     OPTION_HELP,
     OPTIONS
@@ -30,15 +33,20 @@ typedef enum {
 
 #define WITH(name) (1U << OPTION_##name)
 
-enum { MAX_LIST_FILES = 64 };
+enum { MAX_LISTS = 64 };
+
+typedef struct {
+    const char *name;
+    bool preset; /* else it is a file */
+} List;
 
 typedef struct {
     const Driver *const *drivers;
     const char *value[OPTIONS]; /* as given; "" for a switch, NULL if absent */
     hone_options plan;
     char wisdom[4096]; /* every --wisdom, separated by ':' */
-    int file_count;
-    const char *files[MAX_LIST_FILES];
+    int list_count;
+    List lists[MAX_LISTS];
     int64_t shard, shards;
     double budget, total_budget;
     int64_t random_recipes, seed;

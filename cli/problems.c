@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "cli/presets.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -126,18 +127,23 @@ static bool add_line(Problems *problems, char *line, Error *error) {
     return true;
 }
 
-bool problems_add_file(Problems *problems, const char *path, Error *error) {
-    Text text = {0};
-    bool ok = file_read_text(path, MAX_LIST_BYTES, &text, error);
-    char *rest = text.data;
-    for (int number = 1; ok && *rest; number++) {
-        char *line = rest;
+bool problems_add_text(Problems *problems, char *text, const char *name, Error *error) {
+    for (int number = 1; *text; number++) {
+        char *line = text;
         size_t length = strcspn(line, "\r\n");
-        rest +=
+        text +=
             length + (line[length] != '\0') + (line[length] == '\r' && line[length + 1] == '\n');
         line[length] = '\0';
-        ok = add_line(problems, line, error) || FAIL_IN(error, "%s, line %d", path, number);
+        if (!add_line(problems, line, error))
+            return FAIL_IN(error, "%s, line %d", name, number);
     }
+    return true;
+}
+
+bool problems_add_file(Problems *problems, const char *path, Error *error) {
+    Text text = {0};
+    bool ok = file_read_text(path, MAX_LIST_BYTES, &text, error) &&
+              problems_add_text(problems, text.data, path, error);
     text_free(&text);
     return ok;
 }
@@ -167,14 +173,15 @@ static bool drop_repeats(Problems *problems, Error *error) {
 
 bool problems_collect(Problems *problems, const Options *options, int first, bool distinct,
                       Error *error) {
-    if (options->operand_count == first && !options->file_count)
-        return FAIL(error, HONE_INVALID,
-                    "name a problem, such as c2c:1024:batch=64, or a list with -f FILE");
+    if (options->operand_count == first && !options->list_count)
+        return FAIL(
+            error, HONE_INVALID,
+            "name a problem, such as c2c:1024:batch=64, or a list with -f FILE or --preset NAME");
     for (int i = first; i < options->operand_count; i++)
         if (!problems_add(problems, options->operands[i], error))
             return false;
-    for (int i = 0; i < options->file_count; i++)
-        if (!problems_add_file(problems, options->files[i], error))
+    for (const List *list = options->lists; list < options->lists + options->list_count; list++)
+        if (!(list->preset ? presets_add : problems_add_file)(problems, list->name, error))
             return false;
     if (!problems->count)
         fprintf(stderr, "honefft: warning: the list names no problem\n");

@@ -14,9 +14,12 @@ typedef struct {
 
 /* Adds what one word stands for. */
 bool problems_add(Problems *problems, const char *text, Error *error);
+
+/* These add a list. The first cuts its text up. */
+bool problems_add_text(Problems *problems, char *text, const char *name, Error *error);
 bool problems_add_file(Problems *problems, const char *path, Error *error);
 
-/* The operands from `first` on, and the files; then only this shard's. With `distinct`, problems
+/* The operands from `first` on, and the lists; then only this shard's. With `distinct`, problems
  * that share a wisdom key count once. */
 bool problems_collect(Problems *problems, const Options *options, int first, bool distinct,
                       Error *error);

@@ -169,7 +169,7 @@ bool command_wisdom(const Options *options, Error *error) {
         return FAIL(error, HONE_INVALID,
                     "unknown action '%s': use list, merge, verify, compile or remove",
                     *options->operands);
-    if (action > 1 && (options->operand_count > 1 || options->file_count))
+    if (action > 1 && (options->operand_count > 1 || options->list_count))
         return FAIL(error, HONE_INVALID,
                     "wisdom %s takes no problems or files; name a folder with --wisdom DIR",
                     names[action]);

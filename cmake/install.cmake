@@ -8,7 +8,7 @@ install(EXPORT honefft-shared NAMESPACE honefft:: DESTINATION ${package_folder})
 install(EXPORT honefft-static NAMESPACE honefft:: DESTINATION ${package_folder})
 install(FILES include/honefft.h TYPE INCLUDE)
 install(FILES docs/honefft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(DIRECTORY share/honefft TYPE DATA FILES_MATCHING PATTERN *.json PATTERN *.gp PATTERN kernels EXCLUDE)
+install(DIRECTORY share/honefft TYPE DATA PATTERN kernels EXCLUDE PATTERN .lock EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 set(cuda_flags "")

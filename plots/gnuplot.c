@@ -25,19 +25,17 @@ void gnuplot_quote(Text *script, const char *string) {
     text_print(script, "'");
 }
 
-bool gnuplot_set_terminal(Text *script, const char *path, Error *error) {
+bool gnuplot_set_terminal(Text *script, const char *extension) {
     static const char *const terminals[][2] = {
         {".png", "pngcairo size 1200,720 font 'sans,13'"},
         {".svg", "svg size 1000,600 dynamic font 'sans-serif,14' background 'white'"},
         {".pdf", "pdfcairo size 10in,6in font 'sans,14'"}};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof terminals / sizeof *terminals; i++)
+    for (size_t i = 0; i < sizeof terminals / sizeof *terminals; i++)
         if (strcasecmp(extension, terminals[i][0]) == 0) {
-            text_print(script, "set encoding utf8\nset terminal %s noenhanced\n", terminals[i][1]);
+            text_print(script, "set encoding utf8\nset terminal %s\n", terminals[i][1]);
             return true;
         }
-    return FAIL(error, HONE_INVALID, "the name of the plot must end in .png, .svg or .pdf: %s",
-                path);
+    return false;
 }
 
 /* The script and the picture are files in memory, so no name of the user's enters the script. */
@@ -61,18 +59,15 @@ static bool spawn(int input, int output, Error *error) {
            FAIL(error, HONE_FILE_ERROR, "gnuplot failed");
 }
 
-bool gnuplot_run(const Text *script, const char *path, Error *error) {
+bool gnuplot_run(const Text *script, Text *picture, Error *error) {
     int input = memfd_create("script", MFD_CLOEXEC);
     int output = memfd_create("picture", MFD_CLOEXEC);
     char name[64];
     snprintf(name, sizeof name, "/proc/self/fd/%d", output);
-    Text picture = {0};
     bool ok = ((input >= 0 && output >= 0 && !script->failed) || FAIL_MEMORY(error)) &&
               file_write(input, "the script", script->data, script->length, error) &&
               lseek(input, 0, SEEK_SET) == 0 && spawn(input, output, error) &&
-              file_read(name, MAX_PICTURE_BYTES, &picture, error) &&
-              file_replace(path, picture.data, picture.length, error);
-    text_free(&picture);
+              file_read(name, MAX_PICTURE_BYTES, picture, error);
     if (input >= 0)
         close(input);
     if (output >= 0)

@@ -3,5 +3,7 @@
 
 #include "base/error.h"
 
-/* Draws throughput against size from the CSV files of benchmarks, or error from those of checks. */
-bool plot_draw(char *const *paths, int count, const char *output, Error *error);
+/* Draws the CSV files of benchmarks, checks or traces. The output's extension gives its format.
+ * With no `kind`, the files decide which plot it is. */
+bool plot_draw(const char *const *paths, int count, const char *kind, const char *output,
+               Error *error);

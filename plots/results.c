@@ -7,47 +7,52 @@
 #include "engine/plan/spelling.h"
 #include "engine/verify/expected.h"
 
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { PROBLEM, DEVICE, LABEL, VALUE, BACKEND, COLUMNS };
+enum { PROBLEM, DEVICE, LABEL, VALUE, EXTRA, BACKEND, DRIVER, NOISE, COLUMNS };
 
-static const char *const column_names[][COLUMNS] = {
-    [MEASURE_THROUGHPUT] = {"problem", "device", "library", "gb_per_s", "backend"},
-    [MEASURE_ERROR] = {"problem", "device", "algorithms", "error", "backend"}};
+/* Columns up to EXTRA are required. */
+static const char *const column_names[SOURCES][COLUMNS] = {
+    [SOURCE_BENCH] = {"problem", "device", "library", "time_us", "gb_per_s", "backend", "driver",
+                      "noise_us"},
+    [SOURCE_CHECK] = {"problem", "device", "algorithms", "error"},
+    [SOURCE_TRACE] = {"problem", "device", "candidate", "time_us", "status"}};
 
-static int find_series(Results *results, const Csv *csv, const int *columns, const char *name) {
-    char device[sizeof results->series->device];
-    char label[sizeof results->series->label];
-    snprintf(device, sizeof device, "%s", csv_text(csv, columns[DEVICE]));
-    if (columns[BACKEND] >= 0)
-        text_extend(device, sizeof device, " (%s)", csv_text(csv, columns[BACKEND]));
-    snprintf(label, sizeof label, "%s", name);
-    text_lower(label);
-    for (int i = 0; i < results->series_count; i++)
-        if (strcasecmp(results->series[i].device, device) == 0 &&
-            strcmp(results->series[i].label, label) == 0)
-            return i;
-    if (results->series_count == MAX_SERIES)
-        return -1;
-    memcpy(results->series[results->series_count].device, device, sizeof device);
-    memcpy(results->series[results->series_count].label, label, sizeof label);
-    return results->series_count++;
+typedef struct {
+    Results *results;
+    Csv csv;
+    Result row; /* what all rows of the file have in common */
+    int columns[COLUMNS];
+} Reader;
+
+static int by_name(const void *left, const void *right) {
+    return strcasecmp(left, right);
 }
 
-static bool add_result(Results *results, const Csv *csv, const int *columns, const char *label,
-                       Result result, Error *error) {
-    result.series = find_series(results, csv, columns, label);
-    if (result.series < 0)
-        return FAIL(error, HONE_FILE_ERROR,
-                    "%s: a plot has room for %d pairs of device and library", csv->path,
-                    MAX_SERIES);
-    if (!ARRAY_GROW(&results->rows))
-        return FAIL_MEMORY(error);
-    results->rows.items[results->rows.count++] = result;
-    return true;
+/* NULL without memory. */
+static const char *intern(Results *results, const char *name) {
+    char *copy = strdup(name);
+    char **found = copy ? tsearch(copy, &results->names, by_name) : NULL;
+    if (!found || *found != copy)
+        free(copy);
+    return found ? *found : NULL;
+}
+
+static const char *field(const Reader *reader, int column) {
+    return reader->columns[column] < 0 ? "" : csv_text(&reader->csv, reader->columns[column]);
+}
+
+static bool read_number(const Reader *reader, int column, bool may_be_zero, double *value,
+                        Error *error) {
+    const Csv *csv = &reader->csv;
+    return csv_number(csv, reader->columns[column], value, error) &&
+           ((*value >= (may_be_zero ? 0 : 1e-6) && *value < 1e30) ||
+            FAIL(error, HONE_FILE_ERROR, "%s, line %d: %s cannot be %s", csv->path, csv->line,
+                 column_names[reader->row.source][column], field(reader, column)));
 }
 
 /* Of a problem's algorithms, the one that loses most accuracy. */
@@ -58,55 +63,142 @@ static const char *worst_algorithm(const char *list) {
     return algorithm_name(algorithm);
 }
 
-static bool read_row(Results *results, const Csv *csv, const int *columns, Error *error) {
-    const char *label = csv_text(csv, columns[LABEL]);
-    Request request;
-    Result result = {0};
-    /* Files that were joined repeat their header, and a check that could not run has no error. */
-    if (strcasecmp(csv_text(csv, columns[PROBLEM]), "problem") == 0 ||
-        (results->measure == MEASURE_ERROR && strcasestr(csv_text(csv, columns[VALUE]), "nan")))
-        return true;
-    if (!spelling_parse(csv_text(csv, columns[PROBLEM]), &request, error)) {
-        error->status = HONE_FILE_ERROR;
-        return FAIL_IN(error, "%s, line %d", csv->path, csv->line);
+/* Sets the numbers, and gives the label as it stands in the file. */
+static bool read_values(const Reader *reader, const Request *request, Result *row, Error *error) {
+    row->label = field(reader, LABEL);
+    if (row->source == SOURCE_BENCH)
+        return read_number(reader, VALUE, false, &row->time_us, error) &&
+               read_number(reader, EXTRA, true, &row->gb_per_s, error) &&
+               (!*field(reader, NOISE) || read_number(reader, NOISE, true, &row->noise_us, error));
+    if (row->source == SOURCE_TRACE) {
+        row->label = strcmp(row->label, "0") == 0 ? "heuristic" : "candidate";
+        return read_number(reader, VALUE, false, &row->time_us, error);
     }
-    if (!csv_number(csv, columns[VALUE], &result.value, error))
-        return false;
-    result.points = (double)request_points(&request);
-    if (results->measure == MEASURE_THROUGHPUT)
-        return add_result(results, csv, columns, label, result, error);
-    Result limit = result;
-    limit.value = accuracy_limit(&request).l2 / number_roundoff(request.precision);
-    result.value /= number_roundoff(request.precision);
-    return add_result(results, csv, columns, worst_algorithm(label), result, error) &&
-           add_result(results, csv, columns, "limit", limit, error);
+    row->label = worst_algorithm(row->label);
+    bool ok = read_number(reader, VALUE, true, &row->error, error);
+    row->error /= number_roundoff(request->precision);
+    row->limit = accuracy_limit(request).l2 / number_roundoff(request->precision);
+    return ok;
 }
 
-static bool read_header(Results *results, const Csv *csv, int *columns, Error *error) {
-    Measure measure = csv_column(csv, "algorithms") < 0 ? MEASURE_THROUGHPUT : MEASURE_ERROR;
-    if (results->rows.count && measure != results->measure)
-        return FAIL(error, HONE_FILE_ERROR, "%s: a benchmark and a check cannot share a plot",
-                    csv->path);
-    results->measure = measure;
-    for (int i = 0; i < COLUMNS; i++)
-        if ((columns[i] = csv_column(csv, column_names[measure][i])) < 0 && i != BACKEND)
-            return FAIL(error, HONE_FILE_ERROR, "%s has no column '%s'", csv->path,
-                        column_names[measure][i]);
+/* Files that were joined repeat their header. A check that could not run has no error, and a
+ * rejected candidate no time. */
+static bool is_blank(const Reader *reader) {
+    Source source = reader->row.source;
+    return strcasecmp(field(reader, PROBLEM), "problem") == 0 ||
+           (source == SOURCE_CHECK && strcasestr(field(reader, VALUE), "nan")) ||
+           (source == SOURCE_TRACE && strcasecmp(field(reader, EXTRA), "rejected") == 0);
+}
+
+static bool read_row(Reader *reader, Error *error) {
+    Results *results = reader->results;
+    Result row = reader->row;
+    Request request;
+    if (!spelling_parse(field(reader, PROBLEM), &request, error)) {
+        error->status = HONE_FILE_ERROR;
+        return FAIL_IN(error, "%s, line %d", reader->csv.path, reader->csv.line);
+    }
+    if (!read_values(reader, &request, &row, error))
+        return false;
+    char device[160];
+    char label[64];
+    char backend[16];
+    snprintf(backend, sizeof backend, "%s", field(reader, BACKEND));
+    text_lower(backend);
+    snprintf(device, sizeof device, *backend ? RESULTS_DEVICE : "%s%s", field(reader, DEVICE),
+             backend);
+    snprintf(label, sizeof label, "%s", row.label);
+    text_lower(label);
+    row.points = (double)request_points(&request);
+    row.problem = intern(results, spelling_format(&request).text);
+    row.device = intern(results, device);
+    row.label = intern(results, label);
+    row.driver = intern(results, field(reader, DRIVER));
+    if (!row.problem || !row.device || !row.label || !row.driver || !ARRAY_GROW(results))
+        return FAIL_MEMORY(error);
+    results->items[results->count++] = row;
+    return results->has[row.source] = true;
+}
+
+static bool read_header(Reader *reader, Error *error) {
+    const Csv *csv = &reader->csv;
+    Source source = SOURCE_TRACE;
+    while (source > SOURCE_BENCH && csv_column(csv, column_names[source][LABEL]) < 0)
+        source--;
+    reader->row.source = source;
+    for (int i = 0; i < COLUMNS; i++) {
+        const char *name = column_names[source][i];
+        reader->columns[i] = name ? csv_column(csv, name) : -1;
+        if (name && i <= EXTRA && reader->columns[i] < 0)
+            return FAIL(error, HONE_FILE_ERROR, "%s has no column '%s'", csv->path, name);
+    }
     return true;
 }
 
-bool results_read(Results *results, const char *path, Error *error) {
-    Csv csv;
-    int columns[COLUMNS];
-    size_t known = results->rows.count;
-    bool ok = csv_open(&csv, path, "problem", error) && read_header(results, &csv, columns, error);
-    while (ok && csv_next(&csv))
-        ok = read_row(results, &csv, columns, error);
-    csv_close(&csv);
+static bool read_file(Results *results, const char *path, int number, Error *error) {
+    Reader reader = {.results = results, .row.file = number};
+    size_t known = results->count;
+    bool ok = csv_open(&reader.csv, path, "problem", error) && read_header(&reader, error);
+    while (ok && csv_next(&reader.csv))
+        ok = is_blank(&reader) || read_row(&reader, error);
+    csv_close(&reader.csv);
     return ok &&
-           (results->rows.count > known || FAIL(error, HONE_FILE_ERROR, "%s has no results", path));
+           (results->count > known || FAIL(error, HONE_FILE_ERROR, "%s has no results", path));
+}
+
+static int order_of(double a, double b) {
+    return (a > b) - (a < b);
+}
+
+static int by_group(const Result *a, const Result *b) {
+    int order = order_of(a->source, b->source);
+    order = order ? order : by_name(a->device, b->device);
+    order = order ? order : order_of(a->file, b->file);
+    order = order ? order : order_of(a->points, b->points);
+    return order ? order : strverscmp(a->problem, b->problem);
+}
+
+static int by_row(const void *left, const void *right) {
+    const Result *a = left;
+    const Result *b = right;
+    int order = by_group(a, b);
+    order = order ? order : by_name(a->label, b->label);
+    return order ? order : order_of(a->time_us + a->error, b->time_us + b->error);
+}
+
+bool results_read(Results *results, const char *const *paths, int count, Error *error) {
+    *results = (Results){0};
+    for (int i = 0; i < count; i++)
+        if (!read_file(results, paths[i], i, error))
+            return false;
+    if (results->items)
+        qsort(results->items, results->count, sizeof(Result), by_row);
+    return true;
 }
 
 void results_free(Results *results) {
-    free(results->rows.items);
+    free(results->items);
+    tdestroy(results->names, free);
+}
+
+bool results_next(const Results *results, Source source, Group *group) {
+    const Result *end = results->items + results->count;
+    const Result *row = group->end ? group->end : results->items;
+    while (row < end && row->source != source)
+        row++;
+    for (group->first = row; row < end && by_group(group->first, row) == 0;)
+        row++;
+    group->end = row;
+    return group->first < end;
+}
+
+const Result *group_find(Group group, const char *label) {
+    for (const Result *row = group.first; row < group.end; row++)
+        if (by_name(row->label, label) == 0)
+            return row;
+    return NULL;
+}
+
+bool results_is_peer(const char *label) {
+    return text_find(label, (const char *const[]){"honefft", "honefft-default", "copy", NULL}) < 0;
 }

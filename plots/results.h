@@ -1,31 +1,45 @@
-/* The results of benchmarks or checks, read back from CSV files. */
+/* The rows of benchmarks, checks and tuning traces, read back from CSV files. */
 #pragma once
 
-#include "base/error.h"
+#include "base/text.h"
 
-enum { MAX_SERIES = 32 };
+typedef enum { SOURCE_BENCH, SOURCE_CHECK, SOURCE_TRACE, SOURCES } Source;
 
 typedef struct {
-    int series;
+    Source source;
+    int file;
+    /* Equal names are one string. The label is a library, an algorithm, or a candidate's part. */
+    const char *problem, *device, *label, *driver;
     double points; /* in one transform */
-    double value;  /* GB/s, or the L2 error in roundoffs */
+    double time_us, noise_us, gb_per_s;
+    double error, limit; /* in the L2 norm, in roundoffs */
 } Result;
 
-typedef enum { MEASURE_THROUGHPUT, MEASURE_ERROR } Measure;
-
-/* Starts as {0}. A series is one library, or for errors one algorithm or the limit,
- * on one device. */
+/* Sorted by source, device, file, size, problem and label, so the files' order of rows is lost. */
 typedef struct {
-    Measure measure;
-    struct {
-        Result *items;
-        size_t count, capacity;
-    } rows;
-    int series_count;
-    struct {
-        char device[160], label[64];
-    } series[MAX_SERIES];
+    Result *items;
+    size_t count, capacity;
+    void *names;
+    bool has[SOURCES];
 } Results;
 
-bool results_read(Results *results, const char *path, Error *error);
+/* `results` must be freed whatever the result. */
+bool results_read(Results *results, const char *const *paths, int count, Error *error);
 void results_free(Results *results);
+
+/* The rows of one problem in one run. */
+typedef struct {
+    const Result *first, *end;
+} Group;
+
+/* Steps a group that starts as {0} to the next one of this source. False after the last. */
+bool results_next(const Results *results, Source source, Group *group);
+
+/* The row with this label, or NULL. */
+const Result *group_find(Group group, const char *label);
+
+/* Whether a label names another library. */
+bool results_is_peer(const char *label);
+
+/* "NAME (BACKEND)", as the rows have their device. */
+#define RESULTS_DEVICE "%s (%s)"

@@ -51,6 +51,7 @@ try from-tree -DCMAKE_PREFIX_PATH="$scratch/moved tree"
 # Both the library and the program find the wisdom that lies in their own tree.
 tree="$(realpath .)/unpacked/usr"
 test -f "$tree/share/man/man1/honefft.1" -o -f "$tree/share/man/man1/honefft.1.gz"
+test -f "$tree/share/honefft/plots/figure.gp"
 "$tree/bin/honefft" wisdom list | grep -F "$tree/share/honefft/wisdom/cuda-nvidia-h100"
 mv data/honefft/*.json "$tree/share/honefft/wisdom"
 PKG_CONFIG_PATH=$(dirname "$(find "$tree" -name honefft.pc)")

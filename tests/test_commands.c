@@ -18,6 +18,8 @@ TEST(wrong_calls_end_with_2_and_one_message) {
         {"tune c2c:8 --json", "does not apply"},
         {"check c2c:8 --max-shared 12", "at least 1024 bytes"},
         {"bench c2c:8 --against fftw", "no peer 'fftw'"},
+        {"tune --preset slow", "no preset 'slow': use cryo-em, "},
+        {"bench --baseline a --csv a", "overwrite the baseline"},
         {"run c2c:8 in", "usage: honefft run"},
         {"wisdom polish", "unknown action"},
     };
@@ -45,7 +47,13 @@ TEST(every_command_has_help) {
                                            "run",     "bench", "plot",    "wisdom"};
     for (int i = 0; i < COUNT(commands); i++) {
         ASSERT_HAS(SHELL(0, "honefft --help"), commands[i]);
-        ASSERT_HAS(SHELL(0, "honefft %s --help", commands[i]), "Example: honefft");
+        ASSERT_HAS(SHELL(0, "honefft %s --help", commands[i]), "Examples:\n  honefft");
+        /* The man page names each option too. */
+        SHELL(0,
+              "for word in %s $(honefft %s --help | grep -o '^  --[a-z-]*'); do "
+              "sed 's/\\\\-/-/g' $SOURCE/docs/honefft.1 | grep -qe \"$word\" || { echo $word; exit "
+              "1; }; done",
+              commands[i], commands[i]);
     }
 }
 
@@ -120,6 +128,29 @@ TEST(bench_writes_a_row_for_each_library) {
     ASSERT_HAS(SHELL(1, "FAULT=wrong:0 honefft bench c2c:48"), "L2 error");
 }
 
+/* Under a fault, a launch takes a simulated 90 us, or 40 if it is faster. */
+TEST(a_slowdown_fails_against_the_baseline) {
+    SHELL(0, "FAULT=faster:0 honefft bench c2c:8 r2c:8 --csv fast.csv && "
+             "FAULT=noise:0 honefft bench c2c:8 --csv slow.csv");
+    ASSERT_HAS(SHELL(0, "FAULT=faster:0 honefft bench --baseline fast.csv"), "baseline: 0 of 2 ");
+    ASSERT_HAS(SHELL(0, "FAULT=faster:0 honefft bench c2c:8..9 --baseline slow.csv"),
+               "0 of 1 (1 are not in it)");
+    const char *output = SHELL(1, "FAULT=noise:0 honefft bench --baseline fast.csv");
+    assert_int_equal(support_count(output, " us, was "), 2);
+    ASSERT_HAS(output, "2 of 2 problems have become slower");
+    ASSERT_HAS(SHELL(1, "honefft bench --baseline fast.csv --device interpreter:1"),
+               "none of these problems on Small");
+}
+
+TEST(presets_are_lists) {
+    int files = support_count(SHELL(0, "ls $SOURCE/share/honefft/presets"), "\n");
+    const char *help = SHELL(0, "honefft tune --help --budget 1m");
+    ASSERT_HAS(help, "  standard            272 272 min");
+    assert_int_equal(support_count(help, " min  "), files);
+    ASSERT_HAS(SHELL(0, "honefft tune --preset Radar-MRI --shard 0/99 --budget 1ms"),
+               "[1/1] c2c:64x64:batch=50: ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {IN_SCRATCH(wrong_calls_end_with_2_and_one_message),
                                        IN_SCRATCH(failures_end_with_1),
@@ -128,6 +159,8 @@ int main(void) {
                                        IN_SCRATCH(explain_gives_the_plan_as_json),
                                        IN_SCRATCH(check_reports_each_problem_and_recipe),
                                        IN_SCRATCH(run_transforms_a_file),
-                                       IN_SCRATCH(bench_writes_a_row_for_each_library)};
+                                       IN_SCRATCH(bench_writes_a_row_for_each_library),
+                                       IN_SCRATCH(a_slowdown_fails_against_the_baseline),
+                                       IN_SCRATCH(presets_are_lists)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,8 +14,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const double default_budget = 4.5;
-
 /* One device's share of the work. */
 typedef struct {
     const Tuning *tuning;
@@ -46,6 +44,14 @@ static bool is_tuned(const Job *job, const Document *document, const Request *re
     return row && decision_lower_entry(&row->entry, &problem, &job->crew.limits, lowered, NULL);
 }
 
+static double budget_of(const Job *job, size_t done) {
+    const Tuning *tuning = job->tuning;
+    double budget = tuning->budget > 0         ? tuning->budget
+                    : tuning->total_budget > 0 ? HUGE_VAL
+                                               : TUNER_DEFAULT_BUDGET;
+    return fmin(budget, (job->end - clock_seconds()) / (double)(job->count - done));
+}
+
 /* Keeps this device's share of the problems that have no sound entry yet. */
 static bool select_requests(Job *job, const Request *requests, size_t count, Error *error) {
     Document document = {0};
@@ -66,6 +72,9 @@ static bool select_requests(Job *job, const Request *requests, size_t count, Err
         fprintf(stderr, "%sTuning %zu problem%s on %s with %d compiler%s, into %s\n", job->label,
                 job->count, job->count == 1 ? "" : "s", job->crew.device.identity.name,
                 job->crew.count - 1, job->crew.count == 2 ? "" : "s", path);
+    double longest = job->count > 1 ? budget_of(job, 0) * (double)job->count : 0;
+    if (ok && longest >= 60)
+        fprintf(stderr, "%sThat takes up to %.0f min\n", job->label, ceil(longest / 60));
     if (skipped)
         fprintf(stderr, "%sAlready tuned: %zu (--force tunes again)\n", job->label, skipped);
     document_free(&document);
@@ -91,14 +100,6 @@ static bool save_trace(const char *path, const Session *session, Error *error) {
         (!rows.failed || FAIL_MEMORY(error)) && file_append(path, rows.data, rows.length, error);
     text_free(&rows);
     return ok;
-}
-
-static double budget_of(const Job *job, size_t done) {
-    const Tuning *tuning = job->tuning;
-    double budget = tuning->budget > 0         ? tuning->budget
-                    : tuning->total_budget > 0 ? HUGE_VAL
-                                               : default_budget;
-    return fmin(budget, (job->end - clock_seconds()) / (double)(job->count - done));
 }
 
 /* Returns false only for what would fail every later problem too. */

@@ -4,6 +4,8 @@
 #include "engine/driver/driver.h"
 #include "engine/plan/request.h"
 
+#define TUNER_DEFAULT_BUDGET 4.5
+
 typedef struct {
     const Driver *const *drivers;
     const char *device; /* an id, "all", or NULL for the best */
