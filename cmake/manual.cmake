@@ -1,0 +1,10 @@
+# Writes OUTPUT: each block of C in the Markdown FILES, in braces.
+set(blocks "")
+foreach(file IN LISTS FILES)
+  file(READ "${file}" text)
+  while(text MATCHES "```c\n([^`]*)```(.*)")
+    string(APPEND blocks "{\n${CMAKE_MATCH_1}}\nafter_block();\n")
+    set(text "${CMAKE_MATCH_2}")
+  endwhile()
+endforeach()
+file(WRITE "${OUTPUT}" "${blocks}")
