@@ -161,8 +161,8 @@ static bool judge(const Field *field, Error *error) {
 
 static bool run_suite(Field *field, const Suite *suite, Error *error) {
     const Bench *bench = field->bench;
-    for (const Request *request = suite->requests; request < suite->requests + suite->count;
-         request++) {
+    for (size_t i = 0; i < suite->count; i++) {
+        const Request *request = &suite->requests[i];
         field->done++;
         if (measure(field, request, error)) {
             record(field, request);

@@ -205,7 +205,7 @@ static bool load(const Device *device, const Text *binary, const Launch *launch,
 }
 
 static char *address_of(Buffer buffer) {
-    return (char *)buffer.memory + buffer.offset;
+    return buffer.memory ? (char *)buffer.memory + buffer.offset : NULL;
 }
 
 /* Graphs with overlapping launches can hang driver 580: it takes several of them, destroyed while
