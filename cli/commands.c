@@ -148,9 +148,11 @@ static void print_overview(FILE *stream) {
 
 static void print_examples(const char *command, const char *lines) {
     printf("\nExamples:\n");
-    for (const char *end = NULL; !end || *end; lines = end + 1) {
-        end = strchrnul(lines, '\n');
-        printf("  honefft %s %.*s\n", command, (int)(end - lines), lines);
+    for (bool more = true; more; lines++) {
+        int length = (int)strcspn(lines, "\n");
+        printf("  honefft %s %.*s\n", command, length, lines);
+        lines += length;
+        more = *lines;
     }
 }
 
