@@ -7,11 +7,11 @@ function(hone_shared name exported)
   file(GENERATE OUTPUT ${script} CONTENT "{ global: ${exported}; local: *; };\n")
   add_library(${name} SHARED ${ARGN})
   target_link_libraries(${name} PRIVATE hone_objects $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
+  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   target_link_options(${name} PRIVATE "LINKER:--version-script=${script}")
 endfunction()
 
 hone_shared(honefft "hone_*")
-set_target_properties(honefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 if(CUDAToolkit_FOUND)
   file(GLOB dropin_sources CONFIGURE_DEPENDS dropin/*.c)
