@@ -18,9 +18,7 @@ bool array_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
 }
 
 static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return array_order(*(const double *)left, *(const double *)right);
 }
 
 double array_median(double *values, size_t count) {

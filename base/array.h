@@ -15,6 +15,11 @@ bool array_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
     array_reserve(&(list)->items, &(list)->capacity, (size_t)(list)->count + 1,                    \
                   sizeof *(list)->items)
 
+/* -1, 0 or 1, as qsort wants it. */
+static inline int array_order(double a, double b) {
+    return (a > b) - (a < b);
+}
+
 /* Sorts the values, of which there must be one. */
 double array_median(double *values, size_t count);
 

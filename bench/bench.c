@@ -144,7 +144,7 @@ static bool measure(Field *field, const Request *request, Error *error) {
 }
 
 static bool judge(const Field *field, Error *error) {
-    if (field->bench->baseline && field->compared)
+    if (field->compared)
         printf("Slower than the baseline: %zu of %zu (%zu are not in it)\n%s", field->slower,
                field->compared, field->done - field->compared, text_string(&field->slowdowns));
     if (field->failures)

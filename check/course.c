@@ -137,6 +137,7 @@ bool course_race(const Course *course, Entrant *entrants, int count, int rounds,
     for (Entrant *entrant = entrants; entrant < entrants + count; entrant++) {
         const double *sorted = entrant->samples;
         entrant->time_us = array_median(entrant->samples, (size_t)done);
+        /* The standard error of a median, from the quartiles. */
         entrant->noise_us = 0.93 * (sorted[3 * done / 4] - sorted[done / 4]) / sqrt(done);
     }
     return true;

@@ -165,9 +165,7 @@ FOREIGN_CALL(cufftXtSetJITCallback,
 static bool execute(cufftHandle handle, cufftType type, void *input, void *output, int direction,
                     cufftResult *result) {
     StandIn *stand_in = handles_find(handle);
-    Request expected = shape_of_type(type);
-    return stand_in &&
-           stand_in_execute(stand_in, type ? &expected : NULL, input, output, direction, result);
+    return stand_in && stand_in_execute(stand_in, type, input, output, direction, result);
 }
 
 #define DIRECTED_CALL(function, type, Data)                                                        \

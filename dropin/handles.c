@@ -1,5 +1,7 @@
 #include "dropin/handles.h"
 
+#include "base/array.h"
+
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -9,9 +11,7 @@ static void *tree;
 
 /* A stand-in begins with its handle. */
 static int by_handle(const void *left, const void *right) {
-    cufftHandle a = *(const cufftHandle *)left;
-    cufftHandle b = *(const cufftHandle *)right;
-    return (a > b) - (a < b);
+    return array_order(*(const cufftHandle *)left, *(const cufftHandle *)right);
 }
 
 void handles_add(cufftHandle handle) {

@@ -63,9 +63,9 @@ static int find_type(cufftType type) {
     return -1;
 }
 
-Request shape_of_type(cufftType type) {
+bool shape_has_type(const Request *request, cufftType type) {
     int i = find_type(type);
-    return i < 0 ? (Request){0} : (Request){.kind = types[i].kind, .precision = types[i].precision};
+    return i >= 0 && types[i].kind == request->kind && types[i].precision == request->precision;
 }
 
 Request shape_many64(int rank, const long long *n, const long long *inembed, long long istride,

@@ -24,5 +24,4 @@ Request shape_many(int rank, const int *n, const int *inembed, int istride, int 
                    const int *onembed, int ostride, int odist, cufftType type, int batch);
 Request shape_basic(int rank, const int *n, cufftType type, int batch);
 
-/* A request with the kind and precision of `type`, and nothing else. */
-Request shape_of_type(cufftType type);
+bool shape_has_type(const Request *request, cufftType type);

@@ -1,5 +1,7 @@
 #include "dropin/stand_in.h"
 
+#include "dropin/shape.h"
+
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,9 +52,10 @@ static bool consult(Variant *variant, const Device *device, size_t *bytes, Error
 
 size_t stand_in_estimate(const Request *shape) {
     Device device;
+    if (!adopt_current(&device, NULL))
+        return 0;
     size_t most = 0;
-    for (int number = 0, count = adopt_current(&device, NULL) ? VARIANTS : 0; number < count;
-         number++) {
+    for (int number = 0; number < VARIANTS; number++) {
         Variant variant = variant_of(shape, number);
         size_t bytes = 0;
         Error error;
@@ -149,14 +152,14 @@ static void report(Variant *variant, bool ours, const char *reason) {
     variant->reported = true;
 }
 
-bool stand_in_execute(StandIn *stand_in, const Request *type, void *input, void *output,
-                      int direction, cufftResult *result) {
+bool stand_in_execute(StandIn *stand_in, cufftType type, void *input, void *output, int direction,
+                      cufftResult *result) {
     bool directed = stand_in->variants->request.kind == HONE_C2C;
     Variant *variant = &stand_in->variants[(input == output ? IN_PLACE : 0) |
                                            (directed && direction == CUFFT_INVERSE ? INVERSE : 0)];
     const Request *request = &variant->request;
     if (!request->rank || (directed && direction != CUFFT_FORWARD && direction != CUFFT_INVERSE) ||
-        (type && (type->kind != request->kind || type->precision != request->precision)))
+        (type && !shape_has_type(request, type)))
         return false;
     hone_buffers buffers = {
         .input = {input, 0}, .output = {output, 0}, .workspace = {stand_in->area, 0}};

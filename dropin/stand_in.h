@@ -42,7 +42,6 @@ void stand_in_clear(StandIn *stand_in);
 /* Leaves the handle to cuFFT for good, since the program called this function on it. */
 void stand_in_withdraw(StandIn *stand_in, const char *call);
 
-/* False if cuFFT must do it. `type` has the kind and precision that the caller expects, or is NULL.
- */
-bool stand_in_execute(StandIn *stand_in, const Request *type, void *input, void *output,
-                      int direction, cufftResult *result);
+/* False if cuFFT must do it. `type` is what the caller expects, or 0 for any. */
+bool stand_in_execute(StandIn *stand_in, cufftType type, void *input, void *output, int direction,
+                      cufftResult *result);

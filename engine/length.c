@@ -54,8 +54,8 @@ static bool add_multiples(Field *field, int64_t n, int prime) {
 static int by_rough_cost(const void *left, const void *right) {
     const Option *a = left;
     const Option *b = right;
-    return a->rough != b->rough ? (a->rough > b->rough) - (a->rough < b->rough)
-                                : (a->length > b->length) - (a->length < b->length);
+    return a->rough != b->rough ? array_order(a->rough, b->rough)
+                                : array_order((double)a->length, (double)b->length);
 }
 
 static bool list_options(Field *field, Error *error) {

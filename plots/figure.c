@@ -80,8 +80,7 @@ static bool add_group(Figure *figure, Group group, int number, Error *error) {
 static int by_place(const void *left, const void *right) {
     const Dot *a = left;
     const Dot *b = right;
-    return a->place != b->place ? (a->place > b->place) - (a->place < b->place)
-                                : (a->value > b->value) - (a->value < b->value);
+    return a->place != b->place ? array_order(a->place, b->place) : array_order(a->value, b->value);
 }
 
 static int by_prominence(const void *left, const void *right) {

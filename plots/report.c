@@ -24,17 +24,14 @@ static const char head[] =
 
 static const char method[] =
     "<h2>Method</h2>\n<ul>\n"
-    "<li>All libraries ran in one process, on the same buffers and layout, and each one's output "
-    "was "
-    "checked.\n"
+    "<li>All libraries ran in one process, on the same buffers and layout, and each one's "
+    "output was checked.\n"
     "<li>A time is the median of 9 interleaved samples between device events, with the input "
-    "restored "
-    "before each. On a GPU, a sample below 64 MiB has 8 executions.\n"
-    "<li>Each peer competes with the fastest of its settings. A problem that it cannot do is left "
-    "out of "
-    "its mean.\n"
-    "<li><i>honefft-default</i> is honefft without wisdom. <i>copy</i> moves as many bytes as the "
-    "transform must.\n</ul>\n";
+    "restored before each. On a GPU, a sample below 64 MiB has 8 executions.\n"
+    "<li>Each peer competes with the fastest of its settings. A problem that it cannot do is "
+    "left out of its mean.\n"
+    "<li><i>honefft-default</i> is honefft without wisdom. <i>copy</i> moves as many bytes as "
+    "the transform must.\n</ul>\n";
 
 /* Whatever could be markup becomes a character reference. */
 static void print_text(Text *page, const char *text) {

@@ -146,15 +146,11 @@ static bool read_file(Results *results, const char *path, int number, Error *err
            (results->count > known || FAIL(error, HONE_FILE_ERROR, "%s has no results", path));
 }
 
-static int order_of(double a, double b) {
-    return (a > b) - (a < b);
-}
-
 static int by_group(const Result *a, const Result *b) {
-    int order = order_of(a->source, b->source);
+    int order = array_order(a->source, b->source);
     order = order ? order : by_name(a->device, b->device);
-    order = order ? order : order_of(a->file, b->file);
-    order = order ? order : order_of(a->points, b->points);
+    order = order ? order : array_order(a->file, b->file);
+    order = order ? order : array_order(a->points, b->points);
     return order ? order : strverscmp(a->problem, b->problem);
 }
 
@@ -163,7 +159,7 @@ static int by_row(const void *left, const void *right) {
     const Result *b = right;
     int order = by_group(a, b);
     order = order ? order : by_name(a->label, b->label);
-    return order ? order : order_of(a->time_us + a->error, b->time_us + b->error);
+    return order ? order : array_order(a->time_us + a->error, b->time_us + b->error);
 }
 
 bool results_read(Results *results, const char *const *paths, int count, Error *error) {

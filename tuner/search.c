@@ -79,9 +79,7 @@ static uint32_t draw(Random *random, double chance_of_zero) {
 }
 
 static int by_falling_cost(const void *left, const void *right) {
-    double a = ((const Candidate *)left)->model_us;
-    double b = ((const Candidate *)right)->model_us;
-    return (a < b) - (a > b);
+    return array_order(((const Candidate *)right)->model_us, ((const Candidate *)left)->model_us);
 }
 
 /* Draws more structures, each with the best guess for its radices and geometry. */

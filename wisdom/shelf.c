@@ -66,13 +66,14 @@ static bool visit_file(const char *path, const Identity *identity, Visit *visit,
     const Book *book = current_book(path, &status);
     if (!book || book->error.status == HONE_NO_MEMORY)
         return false;
-    error_set(&error, HONE_FILE_ERROR, "%s is for another device", path);
-    if (book->error.status)
+    if (book->error.status) {
         *done = visit(NULL, path, book->error.message, context);
-    else if (identity_equal(&book->document.identity, identity))
+    } else if (identity_equal(&book->document.identity, identity)) {
         *done = visit(&book->document, path, NULL, context);
-    else
+    } else {
+        error_set(&error, HONE_FILE_ERROR, "%s is for another device", path);
         *done = visit(NULL, NULL, error.message, context);
+    }
     return true;
 }
 
