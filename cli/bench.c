@@ -23,11 +23,13 @@ static bool collect_suites(const Options *options, Problems *lists, Suite *suite
 }
 
 /* The problems that the baseline has for the device. */
-static bool collect_baseline(const Bench *bench, Problems *list, Suite *suite, Error *error) {
+static bool collect_baseline(const Options *options, const Bench *bench, Problems *list,
+                             Suite *suite, Error *error) {
     for (Group group = {0}; results_next(bench->baseline, SOURCE_BENCH, &group);)
         if (baseline_is_of(group.first, bench->device) &&
             !problems_add(list, group.first->problem, error))
             return false;
+    problems_keep_shard(list, options);
     *suite = (Suite){"the baseline's problems", list->items, list->count};
     return true;
 }
@@ -48,7 +50,7 @@ bool command_bench(const Options *options, Error *error) {
               (from_baseline || collect_suites(options, lists, suites, &count, error)) &&
               options_open_device(options, &device, error);
     if (ok) {
-        ok = (!from_baseline || collect_baseline(&bench, lists, suites, error)) &&
+        ok = (!from_baseline || collect_baseline(options, &bench, lists, suites, error)) &&
              bench_run(&bench, suites, count, error);
         device.driver->close(&device);
     }

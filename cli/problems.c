@@ -187,11 +187,15 @@ bool problems_collect(Problems *problems, const Options *options, int first, boo
         fprintf(stderr, "honefft: warning: the list names no problem\n");
     if (distinct && !drop_repeats(problems, error))
         return false;
+    problems_keep_shard(problems, options);
+    return true;
+}
+
+void problems_keep_shard(Problems *problems, const Options *options) {
     size_t kept = 0;
     for (size_t i = (size_t)options->shard; i < problems->count; i += (size_t)options->shards)
         problems->items[kept++] = problems->items[i];
     problems->count = kept;
-    return true;
 }
 
 void problems_free(Problems *problems) {

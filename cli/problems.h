@@ -23,6 +23,7 @@ bool problems_add_file(Problems *problems, const char *path, Error *error);
  * that share a wisdom key count once. */
 bool problems_collect(Problems *problems, const Options *options, int first, bool distinct,
                       Error *error);
+void problems_keep_shard(Problems *problems, const Options *options);
 void problems_free(Problems *problems);
 
 /* The same for a command that takes exactly one. */

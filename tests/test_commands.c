@@ -135,6 +135,8 @@ TEST(a_slowdown_fails_against_the_baseline) {
     ASSERT_HAS(SHELL(0, "FAULT=faster:0 honefft bench --baseline fast.csv"), "baseline: 0 of 2 ");
     ASSERT_HAS(SHELL(0, "FAULT=faster:0 honefft bench c2c:8..9 --baseline slow.csv"),
                "0 of 1 (1 are not in it)");
+    ASSERT_HAS(SHELL(0, "FAULT=faster:0 honefft bench --baseline fast.csv --shard 1/2"),
+               "baseline: 0 of 1 ");
     const char *output = SHELL(1, "FAULT=noise:0 honefft bench --baseline fast.csv");
     assert_int_equal(support_count(output, " us, was "), 2);
     ASSERT_HAS(output, "2 of 2 problems have become slower");
