@@ -3,6 +3,7 @@
 #include "base/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -177,6 +178,10 @@ static void run_callback(Machine *machine, Value value, const int *threads, int 
     }
 }
 
+static double rounded(const IrNode *node, double real) {
+    return node->type == IR_FLOAT ? (double)(float)real : real;
+}
+
 #define EACH(field, expression)                                                                    \
     for (const int *at = threads; at < threads + count; at++) {                                    \
         int t = *at;                                                                               \
@@ -191,7 +196,6 @@ static bool compute(Machine *machine, Value value, const int *threads, int count
     const Cell *c = cells_of(machine, node->c);
     Cell *out = cells_of(machine, value);
     int64_t n = node->number;
-    bool single = node->type == IR_FLOAT;
     switch (node->op) {
     case IR_INTEGER: EACH(integer, n);
     case IR_THREAD: EACH(integer, t % machine->ir->threads);
@@ -208,13 +212,12 @@ static bool compute(Machine *machine, Value value, const int *threads, int count
     case IR_CHOOSE: EACH(integer, a[t].integer ? b[t].integer : c[t].integer);
     case IR_LANE: EACH(integer, a[n * machine->threads + t].integer);
     case IR_REAL: EACH(real, node->real);
+    case IR_CONVERT: EACH(real, rounded(node, (double)a[t].integer));
     case IR_NEGATE: EACH(real, -a[t].real);
-    case IR_ADD:
-        EACH(real, single ? (double)(float)(a[t].real + b[t].real) : a[t].real + b[t].real);
-    case IR_SUBTRACT:
-        EACH(real, single ? (double)(float)(a[t].real - b[t].real) : a[t].real - b[t].real);
-    case IR_MULTIPLY:
-        EACH(real, single ? (double)(float)(a[t].real * b[t].real) : a[t].real * b[t].real);
+    case IR_ADD: EACH(real, rounded(node, a[t].real + b[t].real));
+    case IR_SUBTRACT: EACH(real, rounded(node, a[t].real - b[t].real));
+    case IR_MULTIPLY: EACH(real, rounded(node, a[t].real * b[t].real));
+    case IR_FUSED: EACH(real, rounded(node, fma(a[t].real, b[t].real, c[t].real)));
     default: return true;
     }
     for (const int *t = threads; node->type >= IR_INT32 && t < threads + count; t++)

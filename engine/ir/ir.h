@@ -27,10 +27,12 @@ typedef enum {
     IR_BELOW,     /* a < number */
     IR_BOTH,      /* a && b */
     /* Reals. */
-    IR_REAL, /* real */
+    IR_REAL,    /* real */
+    IR_CONVERT, /* the integer a */
     IR_ADD,
     IR_SUBTRACT,
     IR_MULTIPLY,
+    IR_FUSED, /* a b + c, rounded once */
     IR_NEGATE,
     IR_LESS, /* the condition a < b */
     /* Either. */
@@ -170,9 +172,15 @@ bool ir_part_index(Ir *ir, Value index, Value *base, int64_t *offset);
 
 /* Reals (real.c) */
 Value ir_real(Ir *ir, double real);
+Value ir_convert(Ir *ir, Value integer);
 Value ir_add(Ir *ir, Value a, Value b);
+/* Whether a is a sum of two products. As b of ir_add_terms, those are added one by one. */
+bool ir_is_dot(const Ir *ir, Value a);
+Value ir_add_terms(Ir *ir, Value a, Value b);
 Value ir_subtract(Ir *ir, Value a, Value b);
 Value ir_multiply(Ir *ir, Value a, Value b);
+/* 2a - b in one instruction. Left to themselves, compilers make two additions of it. */
+Value ir_twice_less(Ir *ir, Value a, Value b);
 Value ir_scale(Ir *ir, Value a, double factor);
 Value ir_negate(Ir *ir, Value a);
 Value ir_less(Ir *ir, Value a, Value b);

@@ -143,9 +143,11 @@ static Piece expression(const Printer *printer, const IrNode *node) {
     case IR_AT_MOST: return piece("%s < %" PRId64 " ? %s : %" PRId64, a.text, n, a.text, n);
     case IR_BELOW: return piece("%s < %" PRId64, a.text, n);
     case IR_BOTH: return piece("%s & %s", a.text, b.text);
+    case IR_CONVERT: return a;
     case IR_ADD: return piece("%s + %s", a.text, b.text);
     case IR_SUBTRACT: return piece("%s - %s", a.text, b.text);
     case IR_MULTIPLY: return piece("%s * %s", a.text, b.text);
+    case IR_FUSED: return piece("fma(%s, %s, %s)", a.text, b.text, operand(printer, node->c).text);
     case IR_LESS: return piece("%s < %s", a.text, b.text);
     case IR_CHOOSE: return piece("%s ? %s : %s", a.text, b.text, operand(printer, node->c).text);
     default: return load_expression(printer, node);

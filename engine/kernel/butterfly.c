@@ -1,32 +1,35 @@
 /* Butterflies of any radix, from three rules: Good and Thomas's for coprime factors, which needs no
- * twiddles, Cooley and Tukey's for prime powers, and the symmetric sum for primes. */
+ * twiddles, Cooley and Tukey's for prime powers, and the symmetric sum for primes. Sums and
+ * products are arranged so that the compiler can fuse them. */
 #include "engine/kernel/complex.h"
 
 #include "base/integer.h"
 #include "engine/kernel/root.h"
 #include "engine/plan/recipe.h"
 
-/* X[k], X[r - k] = x[0] + sum (x[j] + x[r - j]) cos +- i sum (x[j] - x[r - j]) sin. */
+#include <string.h>
+
+/* X[k], X[r - k] = x[0] + sum (x[j] + x[r - j]) cos +- i sum (x[j] - x[r - j]) sin. The largest
+ * sine is taken out of the second sum, and fuses into the last two additions. */
 static void odd_prime(Ir *ir, Complex *x, int r, int sign) {
-    Complex sums[MAX_RADIX / 2 + 1];
-    Complex differences[MAX_RADIX / 2 + 1];
+    long double largest = root_long((r + 1) / 4, r).im;
     Complex first = x[0];
-    for (int j = 1; 2 * j < r; j++) {
-        sums[j] = complex_add(ir, x[j], x[r - j]);
-        differences[j] = complex_subtract(ir, x[j], x[r - j]);
-        x[0] = complex_add(ir, x[0], sums[j]);
-    }
+    for (int j = 1; 2 * j < r; j++)
+        complex_mix(ir, &x[j], &x[r - j]);
+    Complex mixed[MAX_RADIX];
+    memcpy(mixed, x, (size_t)r * sizeof *x);
     for (int k = 1; 2 * k < r; k++) {
         Complex even = first;
         Complex odd = complex_zero(ir);
         for (int j = 1; 2 * j < r; j++) {
             LongRoot w = root_long((int64_t)j * k, r);
-            even = complex_add(ir, even, complex_scale(ir, sums[j], (double)w.re));
-            odd = complex_add(ir, odd, complex_scale(ir, differences[j], (double)w.im));
+            even = complex_add(ir, even, complex_scale(ir, mixed[j], (double)w.re));
+            odd = complex_add(ir, odd, complex_scale(ir, mixed[r - j], (double)(w.im / largest)));
         }
-        odd = complex_turn(ir, odd, sign);
-        x[k] = complex_add(ir, even, odd);
-        x[r - k] = complex_subtract(ir, even, odd);
+        x[0] = complex_add(ir, x[0], mixed[k]);
+        x[k] = even;
+        x[r - k] = complex_turn(ir, complex_scale(ir, odd, (double)largest), sign);
+        complex_mix(ir, &x[k], &x[r - k]);
     }
 }
 
@@ -56,9 +59,7 @@ void butterfly(Ir *ir, Complex *x, int r, int sign) {
     while (r > 1 && r % (power * p) == 0)
         power *= p;
     if (r == 2) {
-        Complex sum = complex_add(ir, x[0], x[1]);
-        x[1] = complex_subtract(ir, x[0], x[1]);
-        x[0] = sum;
+        complex_mix(ir, &x[0], &x[1]);
     } else if (power < r) {
         composite(ir, x, power, r / power, sign);
     } else if (p < r) {
@@ -67,4 +68,33 @@ void butterfly(Ir *ir, Complex *x, int r, int sign) {
     } else if (r > 2) {
         odd_prime(ir, x, r, sign);
     }
+}
+
+/* Halving in time. The butterflies of one level have the same twiddle but for a constant turn, so
+ * the outer twiddles take the place of the inner ones, and cost no products of their own. */
+static void halve(Ir *ir, Complex *x, int r, int sign, int power, const Twiddler *twiddler) {
+    if (r == 1)
+        return;
+    Complex halves[2][MAX_RADIX / 2] = {{{0}}};
+    for (int j = 0; j < r; j++)
+        halves[j % 2][j / 2] = x[j];
+    for (int part = 0; part < 2; part++)
+        halve(ir, halves[part], r / 2, sign, 2 * power, twiddler);
+    for (int k = 0; 2 * k < r; k++) {
+        bool turned = 4 * k >= r;
+        Complex w = twiddler->root(twiddler->context, power, (turned ? k - r / 4 : k) * power);
+        x[k] = halves[0][k];
+        x[k + r / 2] = complex_multiply(ir, halves[1][k], turned ? complex_turn(ir, w, sign) : w);
+        complex_mix(ir, &x[k], &x[k + r / 2]);
+    }
+}
+
+void butterfly_twiddled(Ir *ir, Complex *x, int r, int sign, const Twiddler *twiddler) {
+    if (!(r & (r - 1))) {
+        halve(ir, x, r, sign, 1, twiddler);
+        return;
+    }
+    for (int j = 1; j < r; j++)
+        x[j] = complex_multiply(ir, x[j], twiddler->root(twiddler->context, j, 0));
+    butterfly(ir, x, r, sign);
 }

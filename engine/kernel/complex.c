@@ -13,13 +13,29 @@ Complex complex_zero(Ir *ir) {
 }
 
 Complex complex_add(Ir *ir, Complex a, Complex b) {
-    Value re = ir_add(ir, a.re, b.re);
-    return (Complex){re, ir_add(ir, a.im, b.im)};
+    Value re = ir_add_terms(ir, a.re, b.re);
+    return (Complex){re, ir_add_terms(ir, a.im, b.im)};
 }
 
 Complex complex_subtract(Ir *ir, Complex a, Complex b) {
     Value re = ir_subtract(ir, a.re, b.re);
     return (Complex){re, ir_subtract(ir, a.im, b.im)};
+}
+
+/* Where b is a product of complex numbers, its terms fuse into the sum, and the difference is
+ * 2a - sum: three instructions instead of four. */
+static void mix(Ir *ir, Value *a, Value *b) {
+    bool reversed = ir_is_dot(ir, *a) && !ir_is_dot(ir, *b);
+    Value plain = reversed ? *b : *a;
+    Value other = reversed ? *a : *b;
+    *a = ir_add_terms(ir, plain, other);
+    *b = ir_is_dot(ir, other) ? ir_twice_less(ir, plain, *a) : ir_subtract(ir, plain, other);
+    *b = reversed ? ir_negate(ir, *b) : *b;
+}
+
+void complex_mix(Ir *ir, Complex *a, Complex *b) {
+    mix(ir, &a->re, &b->re);
+    mix(ir, &a->im, &b->im);
 }
 
 static Complex times_real(Ir *ir, Complex a, Value factor) {
@@ -59,4 +75,29 @@ Complex complex_rotate(Ir *ir, Complex a, int64_t k, int64_t n) {
     }
     Complex slanted = complex_scale(ir, complex_turn(ir, a, 1), (double)(w.im / w.re));
     return complex_scale(ir, complex_add(ir, a, slanted), (double)w.re);
+}
+
+/* The Taylor series of cos x or of sin x / x, from `term` x^power on, for |x| <= pi / 4. */
+static Value series(Ir *ir, Value square, int power, long double term) {
+    long double next = -term / ((power + 1) * (power + 2));
+    long double roundoff = ir->real_type == IR_FLOAT ? 0x1p-25L : 0x1p-54L;
+    Value first = ir_real(ir, (double)term);
+    if (fabsl(next) * powl(M_PI_4l, power + 2) < roundoff)
+        return first;
+    return ir_add(ir, first, ir_multiply(ir, square, series(ir, square, power + 2, next)));
+}
+
+/* Whole quarter turns are taken off in integers, so the error does not grow with n. */
+Complex complex_root(Ir *ir, Value k, int64_t n) {
+    Value quarters = ir_quotient(ir, ir_affine(ir, k, 4, n / 2), n);
+    Value rest = ir_accumulate(ir, ir_affine(ir, k, 4, 0), quarters, -n);
+    Value x = ir_scale(ir, ir_convert(ir, rest), M_PI_2 / (double)n);
+    Value square = ir_multiply(ir, x, x);
+    Complex w = {.re = series(ir, square, 0, 1)};
+    Value cube = ir_multiply(ir, x, square);
+    w.im = ir_add(ir, x, ir_multiply(ir, cube, series(ir, square, 3, -1.0L / 6)));
+    Value odd = ir_remainder(ir, quarters, 2);
+    w = complex_choose(ir, odd, complex_turn(ir, w, 1), w);
+    Value opposite = ir_remainder(ir, ir_quotient(ir, quarters, 2), 2);
+    return complex_choose(ir, opposite, complex_scale(ir, w, -1), w);
 }

@@ -60,9 +60,12 @@ static void store_aside(Generator *generator, const Step *step, Slot slot, const
     port_store(generator, &layout, &target, value);
 }
 
-/* g^q, for q from 0 to n - 1. */
-static Value generator_power(Generator *generator, const Step *step, Value q) {
-    Terms terms = twiddle_term(q, step->n, 1);
+/* g^q, or its inverse, where q is the weighted sum of the step's digits. */
+static Value generator_power(Generator *generator, const Step *step, const Point *point,
+                             bool inverse) {
+    Terms terms = twiddle_terms(generator, step, point);
+    for (Term *term = terms.item; inverse && term < terms.item + terms.count; term++)
+        term->weight = step->n - 1 - term->weight;
     Value entry = twiddle_entry(generator, (Table){.kind = TABLE_POWERS, .n = step->n}, &terms);
     return ir_load_index(generator->ir, port_buffer(generator, ARGUMENT_INTEGER_TABLES), entry,
                          step->n);
@@ -75,7 +78,7 @@ Complex convolution_rader_in(Generator *generator, const Step *step, const Point
     if (!ir_is(ir, first, 0))
         store_aside(generator, step, ASIDE_INPUT, point, first,
                     signal_operand(generator, step, point, ir_integer(ir, 0)));
-    return signal_operand(generator, step, point, generator_power(generator, step, q));
+    return signal_operand(generator, step, point, generator_power(generator, step, point, false));
 }
 
 void convolution_rader_out(Generator *generator, const Step *step, const Point *point,
@@ -83,7 +86,7 @@ void convolution_rader_out(Generator *generator, const Step *step, const Point *
     Ir *ir = generator->ir;
     Value q = point->at[step->takes.item[0]];
     Value first = ir_below(ir, q, 1);
-    Value k = generator_power(generator, step, ir_affine(ir, q, -1, step->n - 1));
+    Value k = generator_power(generator, step, point, true);
     signal_result(generator, step, point, k, ir_integer(ir, 1), value);
     if (ir_is(ir, first, 0))
         return;

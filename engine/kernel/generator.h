@@ -106,6 +106,9 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Term term, int64
 /* Applies a STEP_TWIDDLE. */
 Complex twiddle_apply(Generator *generator, const Step *step, const Point *point, Complex value);
 
+/* Applies one to all of a thread's values, together with the butterfly that follows it. */
+void twiddle_butterfly(Generator *generator, const Step *step, const Point *point, Complex *values);
+
 /* Pads the layouts that an upload's passes write against bank conflicts, within `room` numbers.
  * Returns the numbers that the largest takes. (banks.c) */
 int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room, Layout *layouts);

@@ -49,8 +49,16 @@ static void set_digit(Generator *generator, Point *point, int digit) {
         point->at[generator->pass->dim] = ir_integer(generator->ir, digit);
 }
 
+/* The first step that works on all of a thread's values at once. */
+static const Step *core_of(const Generator *generator) {
+    const Pass *pass = generator->pass;
+    const Step *core = &generator->program->steps.item[pass->core];
+    return core -
+           (pass->core > pass->first && core[-1].kind == STEP_TWIDDLE && core[-1].dim == pass->dim);
+}
+
 static void gather(Generator *generator, Point *point, Complex *values) {
-    const Step *core = &generator->program->steps.item[generator->pass->core];
+    const Step *core = core_of(generator);
     for (int j = 0; j < generator->pass->radix; j++) {
         set_digit(generator, point, j);
         values[j] = signal_pull(generator, core, point);
@@ -60,8 +68,10 @@ static void gather(Generator *generator, Point *point, Complex *values) {
 static void transform(Generator *generator, Point *point, Complex *values) {
     const Pass *pass = generator->pass;
     const Step *steps = generator->program->steps.item;
-    for (const Step *step = &steps[pass->core]; step < &steps[pass->push]; step++) {
-        if (step->kind == STEP_BUTTERFLY)
+    for (const Step *step = core_of(generator); step < &steps[pass->push]; step++) {
+        if (step->kind == STEP_TWIDDLE)
+            twiddle_butterfly(generator, step++, point, values);
+        else if (step->kind == STEP_BUTTERFLY)
             butterfly(generator->ir, values, pass->radix, step->sign);
         for (int k = 0;
              (step->kind == STEP_SPECTRUM || step->kind == STEP_PRODUCT) && k < pass->radix; k++) {

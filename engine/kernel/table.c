@@ -42,10 +42,19 @@ static int64_t next_value(const Table *table, int64_t *digits, int64_t k) {
     return k;
 }
 
-static void fill_powers(const Table *table, int32_t *integers) {
+static bool fill_powers(const Table *table, int32_t *integers, Error *error) {
+    int64_t order = table->n - 1;
+    int32_t *powers = calloc((size_t)order, sizeof *powers);
+    if (!powers)
+        return FAIL_MEMORY(error);
     int64_t g = integer_primitive_root(table->n);
-    for (int64_t k = 0, power = 1; k < entries_of(table); k++, power = power * g % table->n)
-        integers[k] = (int32_t)power;
+    for (int64_t k = 0, power = 1; k < order; k++, power = power * g % table->n)
+        powers[k] = (int32_t)power;
+    int64_t digits[MAX_WEIGHTS] = {0};
+    for (int64_t i = 0, k = 0; i < order; i++, k = next_value(table, digits, k))
+        integers[i] = powers[k % order];
+    free(powers);
+    return true;
 }
 
 typedef struct {
@@ -58,9 +67,10 @@ typedef struct {
 
 static Root value_at(const Filling *filling, int64_t k) {
     const Table *table = filling->table;
-    if (filling->spectrum)
-        return (Root){filling->spectrum[k].re / (double)table->span,
-                      filling->spectrum[k].im / (double)table->span};
+    if (filling->spectrum) {
+        Root bin = filling->spectrum[k % table->span];
+        return (Root){bin.re / (double)table->span, bin.im / (double)table->span};
+    }
     return table->kind == TABLE_CHIRP ? spectrum_chirp(&filling->roots, k, -1)
                                       : root_double(-k - table->phase, table->n, filling->exact);
 }
@@ -107,9 +117,10 @@ bool tables_fill(const Tables *tables, int real_bytes, void *reals, int32_t *int
     for (size_t i = 0; i < tables->count; i++) {
         const Table *table = &tables->items[i].table;
         int64_t offset = tables->items[i].offset;
-        if (table->kind == TABLE_POWERS)
-            fill_powers(table, integers + offset);
-        else if (!fill_complex(table, real_bytes, (char *)reals + 2 * offset * real_bytes, error))
+        if (!(table->kind == TABLE_POWERS
+                  ? fill_powers(table, integers + offset, error)
+                  : fill_complex(table, real_bytes, (char *)reals + 2 * offset * real_bytes,
+                                 error)))
             return false;
     }
     return true;

@@ -81,6 +81,13 @@ static void take_group(Ir *ir, int64_t n, Terms *terms, Terms *group) {
     memmove(terms->item, terms->item + group->count, (size_t)terms->count * sizeof *terms->item);
 }
 
+static Value sum_of(Ir *ir, const Terms *terms) {
+    Value sum = ir_integer(ir, 0);
+    for (int i = 0; i < terms->count; i++)
+        sum = ir_accumulate(ir, sum, terms->item[i].at, terms->item[i].weight);
+    return sum;
+}
+
 static Complex look_up_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase) {
     Ir *ir = generator->ir;
     int64_t constant = phase;
@@ -94,6 +101,10 @@ static Complex look_up_root(Generator *generator, int64_t n, int sign, Terms ter
         Root w = root_double(sign * constant, n, true);
         Value re = ir_real(ir, w.re);
         return (Complex){re, ir_real(ir, w.im)};
+    }
+    if (generator->upload->recipe.twiddles == TWIDDLES_COMPUTED) {
+        Complex root = complex_root(ir, ir_affine(ir, sum_of(ir, &terms), 1, phase), n);
+        return sign > 0 ? root : complex_conjugate(ir, root);
     }
     Complex root = complex_from_real(ir, ir_real(ir, 1));
     for (; terms.count; phase = 0) {
@@ -123,32 +134,52 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Term term, int64
                           n);
 }
 
-/* The root for `terms` to a constant power. Equal nodes are shared, so a butterfly's powers cost
- * one multiplication each. */
-static Complex power_of(Generator *generator, const Step *step, Terms terms, int64_t power) {
-    int64_t lowest = power & -power;
-    if (power == lowest || generator->upload->recipe.twiddles == TWIDDLES_TABLE) {
+/* The twiddle w of one butterfly. */
+typedef struct {
+    Generator *generator;
+    const Step *step;
+    Terms terms;
+} Twiddle;
+
+/* A Twiddler's root. Equal nodes are shared, so a butterfly's powers cost one product each. */
+static Complex power_of(void *context, int power, int turns) {
+    const Twiddle *twiddle = context;
+    Generator *generator = twiddle->generator;
+    const Step *step = twiddle->step;
+    int64_t radix = generator->size[step->dim];
+    Twiddles kind = (Twiddles)generator->upload->recipe.twiddles;
+    int lowest = power & -power;
+    bool squares = kind == TWIDDLES_COMPUTED && __builtin_ctz((unsigned)power) % 2;
+    if (kind == TWIDDLES_TABLE || (!turns && power == lowest && !squares)) {
+        Terms terms = twiddle->terms;
         for (int i = 0; i < terms.count; i++)
             terms.item[i].weight *= power;
-        return look_up_root(generator, step->n, step->sign, terms, 0);
+        return look_up_root(generator, step->n, step->sign, terms, step->n / radix * turns);
     }
-    Complex rest = power_of(generator, step, terms, power - lowest);
-    return complex_multiply(generator->ir, rest, power_of(generator, step, terms, lowest));
+    if (turns)
+        return complex_rotate(generator->ir, power_of(context, power, 0),
+                              (int64_t)step->sign * turns, radix);
+    int part = power == lowest ? power / 2 : lowest;
+    Complex rest = power_of(context, power - part, 0);
+    return complex_multiply(generator->ir, rest, power_of(context, part, 0));
+}
+
+void twiddle_butterfly(Generator *generator, const Step *step, const Point *point,
+                       Complex *values) {
+    Twiddle twiddle = {generator, step, twiddle_terms(generator, step, point)};
+    butterfly_twiddled(generator->ir, values, generator->pass->radix, step->sign,
+                       &(Twiddler){power_of, &twiddle});
 }
 
 Complex twiddle_apply(Generator *generator, const Step *step, const Point *point, Complex value) {
     Ir *ir = generator->ir;
-    Terms terms = twiddle_terms(generator, step, point);
+    Twiddle twiddle = {generator, step, twiddle_terms(generator, step, point)};
     Value digit = point->at[step->dim];
     if (ir_is(ir, digit, 0))
         return value;
-    if (ir_is_constant(ir, digit))
-        return complex_multiply(ir, value,
-                                power_of(generator, step, terms, ir_node(ir, digit)->number));
+    if (step->dim == generator->pass->dim)
+        return complex_multiply(ir, value, power_of(&twiddle, (int)ir_node(ir, digit)->number, 0));
     /* The digit is a convolution's, so it is not one thread's: the exponent is a true product. */
-    Value sum = ir_integer(ir, 0);
-    for (int i = 0; i < terms.count; i++)
-        sum = ir_accumulate(ir, sum, terms.item[i].at, terms.item[i].weight);
-    terms = twiddle_term(ir_product(ir, digit, sum), step->n, 1);
+    Terms terms = twiddle_term(ir_product(ir, digit, sum_of(ir, &twiddle.terms)), step->n, 1);
     return complex_multiply(ir, value, look_up_root(generator, step->n, step->sign, terms, 0));
 }

@@ -1,6 +1,8 @@
 /* Before its butterfly, digit i is multiplied by w^(j_i K), where K is the value of the digits of k
  * that are done and w is a root of unity of their lengths' product with r_i. In this form the
- * twiddle between two uploads is no different from one between two stages. */
+ * twiddle between two uploads is no different from one between two stages. From k to j the same
+ * holds with the two exchanged, unless a lead's digit of j is still to come: then each twiddle
+ * follows its butterfly. */
 #include "engine/plan/chain.h"
 
 #include <string.h>
@@ -59,15 +61,34 @@ static void add_index(Builder *builder, StepKind kind, const Digits *digits, Dim
     builder_add(builder, kind == STEP_SPLIT ? ROLE_PULL : ROLE_PUSH, step);
 }
 
+static bool twiddles_follow(const Chain *chain, const Digits *digits) {
+    return chain->transposed && digits->first;
+}
+
 static void add_twiddle(Builder *builder, const Chain *chain, const Digits *digits, int factor) {
     int at = digits->first + factor;
+    bool follows = twiddles_follow(chain, digits);
+    bool reads_j = chain->transposed && !follows;
+    const int64_t *weight = reads_j ? digits->in_j : digits->in_k;
     Step step = {.kind = STEP_TWIDDLE, .dim = digits->dims.item[at], .sign = chain->sign};
-    step.n = digits->in_k[at] * chain->factors[factor].length;
-    step.reads = digits->dims;
-    step.reads.count = (uint8_t)at;
-    memcpy(step.weight, digits->in_k, sizeof step.weight);
-    if (at)
-        builder_add(builder, chain->transposed ? ROLE_PUSH : ROLE_PULL, step);
+    step.n = weight[at] * chain->factors[factor].length;
+    for (int i = reads_j ? at + 1 : 0; i < (reads_j ? digits->dims.count : at); i++) {
+        step.weight[step.reads.count] = weight[i];
+        dims_add(&step.reads, digits->dims.item[i]);
+    }
+    if (step.reads.count && !chain->coprime)
+        builder_add(builder, follows ? ROLE_PUSH : ROLE_PULL, step);
+}
+
+/* Good and Thomas's indices for coprime factors, modulo n: digit i weighs n / r_i in j, and in k
+ * the multiple of that which is 1 modulo r_i. */
+static Digits coprime_weights(const Chain *chain, Digits digits, int64_t n) {
+    for (int i = 0; i < chain->count; i++) {
+        digits.in_j[i] = digits.in_k[i] = n / chain->factors[i].length;
+        while (digits.in_k[i] % chain->factors[i].length != 1)
+            digits.in_k[i] += digits.in_j[i];
+    }
+    return digits;
 }
 
 static void add_factors(Builder *builder, const Chain *chain, const Digits *digits);
@@ -81,10 +102,17 @@ static void add_convolution(Builder *builder, const Factor *factor, Dim dim, int
     for (int i = 0; i < factor->count; i++)
         radices[i] = (Factor){.length = factor->radices[i]};
     Chain chain = {.factors = radices, .count = factor->count, .sign = -1};
+    /* Rader's permutation takes the one that coprime factors need along, for nothing. */
+    chain.coprime = rader && factor_is_coprime(factor);
     Dim padded = steps_dim(steps, factor_span(factor));
     Digits digits = make_digits(steps, &chain, padded);
     Step step = {.n = factor->length, .sign = sign, .variant = (int)factor->algorithm};
     step.aside = rader ? steps->aside_count++ : 0;
+    Digits order = chain.coprime ? coprime_weights(&chain, digits, factor_span(factor)) : digits;
+    if (rader) {
+        step.reads = digits.dims;
+        memcpy(step.weight, order.in_j, sizeof step.weight);
+    }
 
     builder->plain = false;
     step.kind = rader ? STEP_RADER_IN : STEP_CHIRP_IN;
@@ -96,7 +124,7 @@ static void add_convolution(Builder *builder, const Factor *factor, Dim dim, int
     product.kind = STEP_SPECTRUM;
     product.dim = digits.dims.item[digits.dims.count - 1];
     product.reads = digits.dims;
-    memcpy(product.weight, digits.in_k, sizeof product.weight);
+    memcpy(product.weight, order.in_k, sizeof product.weight);
     builder_add(builder, ROLE_CORE, product);
 
     chain.sign = 1;
@@ -114,13 +142,13 @@ static void add_factors(Builder *builder, const Chain *chain, const Digits *digi
         Dim dim = digits->dims.item[digits->first + i];
         Step butterfly = {
             .kind = STEP_BUTTERFLY, .yields = YIELDS_COMPLEX, .dim = dim, .sign = chain->sign};
-        if (!chain->transposed)
+        if (!twiddles_follow(chain, digits))
             add_twiddle(builder, chain, digits, i);
         if (chain->factors[i].algorithm == ALGORITHM_RADIX)
             builder_add(builder, ROLE_CORE, butterfly);
         else
             add_convolution(builder, &chain->factors[i], dim, chain->sign);
-        if (chain->transposed)
+        if (twiddles_follow(chain, digits))
             add_twiddle(builder, chain, digits, i);
     }
 }

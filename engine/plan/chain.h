@@ -35,6 +35,7 @@ typedef struct {
     /* Runs the factors last to first, from k to j. It is the same transform, since that is
      * symmetric, but it can follow or precede another part of a longer one. */
     bool transposed;
+    bool coprime; /* its indices are Good and Thomas's, so it has no twiddles */
     /* If `before` > 1, this finishes a longer transform, whose first factor has that length and
      * whose digit of k is `lead`. */
     int64_t before;

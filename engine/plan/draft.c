@@ -124,22 +124,23 @@ static Factor *add_factor(Draft *draft, int64_t length) {
     return &axis->factors[axis->count - 1];
 }
 
-/* Appends the radices of n to a list, and returns how many they are. */
-static int split_into(Draft *draft, int64_t n, int *radices, int *count) {
+/* Appends the radices of n to a factor's, and returns how many they are. */
+static int split_into(Draft *draft, int64_t n, Factor *factor) {
     uint32_t seed = draft->choices->upload[draft->recipe->upload_count - 1][CHOICE_RADICES];
-    int added = radices_split(n, &draft->rules, seed * (uint32_t)(2 * draft->axis + 1),
-                              radices + *count, MAX_RADICES - *count);
+    RadixRules rules = draft->rules;
+    rules.coprime = factor->algorithm == ALGORITHM_RADER;
+    int added = radices_split(n, rules, seed * (uint32_t)(2 * draft->axis + 1),
+                              factor->radices + factor->count, MAX_RADICES - factor->count);
     draft->failed |= !added;
-    *count += added;
+    factor->count += added;
     return added;
 }
 
 static void add_smooth(Draft *draft, int64_t n) {
-    int radices[MAX_RADICES];
-    int count = 0;
-    add_stages(draft, split_into(draft, n, radices, &count));
-    for (int i = 0; i < count; i++)
-        add_factor(draft, radices[i]);
+    Factor whole = {0};
+    add_stages(draft, split_into(draft, n, &whole));
+    for (int i = 0; i < whole.count; i++)
+        add_factor(draft, whole.radices[i]);
 }
 
 static int64_t choose_piece(Draft *draft, int64_t n, int64_t extra, double room, double later) {
@@ -151,7 +152,7 @@ static int64_t choose_piece(Draft *draft, int64_t n, int64_t extra, double room,
  * in and another on the way out. */
 static void add_convolution(Draft *draft, Factor *factor, int64_t span, double room) {
     if ((double)span <= room) {
-        add_stages(draft, 2 * split_into(draft, span, factor->radices, &factor->count) - 1);
+        add_stages(draft, 2 * split_into(draft, span, factor) - 1);
         return;
     }
     open_upload(draft);
@@ -159,7 +160,7 @@ static void add_convolution(Draft *draft, Factor *factor, int64_t span, double r
     draft->failed |= piece == 1 || piece == span;
     if (draft->failed)
         return;
-    int stages = split_into(draft, piece, factor->radices, &factor->count);
+    int stages = split_into(draft, piece, factor);
     add_stages(draft, stages);
     open_upload(draft);
     add_convolution(draft, factor, span / piece, room);

@@ -56,7 +56,7 @@ static bool complete_draft(const Problem *problem, const Limits *limits, const C
     recipe->upload_count += !built;
     for (int u = 0; u < recipe->upload_count; u++)
         recipe->uploads[u].twiddles =
-            (int)(choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES] % 2);
+            (int)(choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES] % 3);
     return choose_launches(problem, limits, choices, recipe, program, error) &&
            geometry_choose(problem, limits, choices, recipe, program, error) &&
            lower_recipe(lowered, problem, recipe, limits, error);

@@ -4,27 +4,31 @@
 
 enum { MAX_DIVISORS = 4096 };
 
+static bool is_radix_of(int64_t n, int64_t radix, const RadixRules *rules) {
+    return n % radix == 0 && (!rules->coprime || integer_gcd(radix, n / radix) == 1);
+}
+
 /* The largest radix that divides n; a prime beyond the composite limit stands alone. */
-static int64_t largest_radix(int64_t n, int limit) {
-    for (int64_t radix = integer_min(n, limit); radix > 1; radix--)
-        if (n % radix == 0)
+static int64_t largest_radix(int64_t n, const RadixRules *rules) {
+    for (int64_t radix = integer_min(n, rules->radix); radix > 1; radix--)
+        if (is_radix_of(n, radix, rules))
             return radix;
     return integer_least_prime(n);
 }
 
-static int stages_needed(int64_t n, int limit) {
+static int stages_needed(int64_t n, const RadixRules *rules) {
     int count = 0;
     for (; n > 1; count++)
-        n /= largest_radix(n, limit);
+        n /= largest_radix(n, rules);
     return count;
 }
 
 static int pick_radix(int64_t n, int stages, const RadixRules *rules, Random *random) {
     double even = pow((double)n, 1.0 / stages);
-    int64_t best = largest_radix(n, rules->radix);
+    int64_t best = largest_radix(n, rules);
     double best_score = HUGE_VAL;
     for (int64_t radix = 2; radix <= integer_min(n, rules->radix); radix++) {
-        if (n % radix || stages_needed(n / radix, rules->radix) >= stages ||
+        if (!is_radix_of(n, radix, rules) || stages_needed(n / radix, rules) >= stages ||
             (radix == n && stages > 1))
             continue;
         double score = fabs(log((double)radix / even) - 0.01);
@@ -38,15 +42,18 @@ static int pick_radix(int64_t n, int stages, const RadixRules *rules, Random *ra
     return (int)best;
 }
 
-int radices_split(int64_t n, const RadixRules *rules, uint32_t seed, int *radices, int most) {
+int radices_split(int64_t n, RadixRules rules, uint32_t seed, int *radices, int most) {
     Random random = {seed};
-    int stages = stages_needed(n, rules->radix) + (seed && random_chance(&random, 0.2));
+    RadixRules any = rules;
+    any.coprime = false;
+    int stages = stages_needed(n, &any) + (seed && random_chance(&random, 0.2));
+    rules.coprime &= stages_needed(n, &rules) <= stages && seed % 4 != 1;
     int count = 0;
     do {
         if (count == most)
             return 0;
         int radix =
-            pick_radix(n, (int)integer_max(stages - count, 1), rules, seed ? &random : NULL);
+            pick_radix(n, (int)integer_max(stages - count, 1), &rules, seed ? &random : NULL);
         int at = count++;
         for (; at && (seed ? random_chance(&random, 0.5) : radices[at - 1] < radix); at--)
             radices[at] = radices[at - 1];
@@ -105,7 +112,7 @@ double radices_butterfly_cost(int64_t radix) {
 
 double radices_transform_cost(int64_t n, const RadixRules *rules) {
     const double exchange = 14; /* a twiddle, and a trip through shared memory */
-    return radices_butterfly_cost(n) + exchange * stages_needed(n, rules->radix);
+    return radices_butterfly_cost(n) + exchange * stages_needed(n, rules);
 }
 
 int64_t radices_padding(int64_t least, const RadixRules *rules, uint32_t seed) {

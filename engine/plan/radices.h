@@ -4,15 +4,16 @@
 #include "engine/plan/choices.h"
 
 typedef struct {
-    int radix; /* the largest composite one */
-    int prime; /* the largest prime one */
+    int radix;    /* the largest composite one */
+    int prime;    /* the largest prime one */
+    bool coprime; /* prefer radices without common factors */
     bool wild;
 } RadixRules;
 
 /* Splits a length with no prime above rules->prime into the fewest radices, as equal as they can
  * be, largest first. A seed picks another split and order. Returns their number, or 0 if that
  * would be more than `most`. */
-int radices_split(int64_t n, const RadixRules *rules, uint32_t seed, int *radices, int most);
+int radices_split(int64_t n, RadixRules rules, uint32_t seed, int *radices, int most);
 
 /* A divisor of n of at most `room`, to be one upload's piece; 1 if there is none. `later` is the
  * room of the uploads that follow, and `extra` the size of whatever else they must take. */

@@ -8,7 +8,7 @@
 
 static const char *const algorithm_names[] = {"radix", "rader", "bluestein", NULL};
 static const char *const real_names[] = {"none", "packed", "paired", "callback", NULL};
-static const char *const twiddle_names[] = {"partial", "table", NULL};
+static const char *const twiddle_names[] = {"partial", "table", "computed", NULL};
 static const char *const switch_names[] = {"no", "yes", NULL};
 
 enum { LIST_TEXT = 1024 };
@@ -114,7 +114,7 @@ static const Knob upload_knobs[] = {
     NUMBER(UploadRecipe, threads, 1, 1024),
     NUMBER(UploadRecipe, cluster, 0, 16),
     NUMBER(UploadRecipe, resident, 0, 32),
-    WORD(UploadRecipe, twiddles, twiddle_names, TWIDDLES_TABLE),
+    WORD(UploadRecipe, twiddles, twiddle_names, TWIDDLES_COMPUTED),
     WORD(UploadRecipe, prefetch, switch_names, 1),
     WORD(UploadRecipe, rolled, switch_names, 1),
     WORD(UploadRecipe, stage_input, switch_names, 1),
@@ -164,6 +164,14 @@ int64_t factor_span(const Factor *factor) {
 
 int factor_stages(const Factor *factor) {
     return factor->algorithm == ALGORITHM_RADIX ? 1 : 2 * factor->count - 1;
+}
+
+bool factor_is_coprime(const Factor *factor) {
+    for (int i = 0; i < factor->count; i++)
+        for (int j = 0; j < i; j++)
+            if (integer_gcd(factor->radices[i], factor->radices[j]) > 1)
+                return false;
+    return true;
 }
 
 const char *algorithm_name(Algorithm algorithm) {

@@ -39,7 +39,8 @@ typedef struct {
 
 typedef enum {
     TWIDDLES_PARTIAL, /* read w, w^2, w^4, ... and multiply for the other powers */
-    TWIDDLES_TABLE    /* read every power */
+    TWIDDLES_TABLE,   /* read every power */
+    TWIDDLES_COMPUTED /* compute w, w^4, ... from their series, and multiply for the others */
 } Twiddles;
 
 /* In place of an axis: here the blocks of a cluster deal the tile out anew. */
@@ -77,6 +78,9 @@ int64_t factor_span(const Factor *factor);
 
 /* The stages that a factor takes. A convolution's two middle stages are one. */
 int factor_stages(const Factor *factor);
+
+/* Whether no two of a convolution's radices have a common factor. */
+bool factor_is_coprime(const Factor *factor);
 
 const char *algorithm_name(Algorithm algorithm);
 

@@ -102,11 +102,11 @@ static void carry(const Step *step, const Dims *from, const Dims *to, bool sprea
 }
 
 void step_carry_forward(const Step *step, int64_t *stride, bool *exact) {
-    bool spreads = *step->weight && step->role == ROLE_PULL;
+    bool spreads = *step->weight && !step->reads.count && step->role == ROLE_PULL;
     carry(step, &step->takes, &step->gives, spreads, stride, exact);
 }
 
 void step_carry_back(const Step *step, int64_t *stride, bool *exact) {
-    bool spreads = *step->weight && step->role == ROLE_PUSH;
+    bool spreads = *step->weight && !step->reads.count && step->role == ROLE_PUSH;
     carry(step, &step->gives, &step->takes, spreads, stride, exact);
 }
