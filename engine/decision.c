@@ -142,7 +142,7 @@ static bool visit_similar(const Document *document, const char *source, const ch
     return false;
 }
 
-bool decision_make(const Problem *problem, const Device *device, const Limits *limits,
+bool decision_find(const Problem *problem, const Device *device, const Limits *limits,
                    const Folders *folders, Decision *decision, Lowered *lowered, Error *error) {
     Spelling key = problem_key(problem);
     Search search = {.problem = problem,
@@ -163,10 +163,16 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
                  : search.documents ? "this device's wisdom has no entry for the problem"
                                     : "no wisdom for this device was found");
     text_extend(decision->reason, sizeof decision->reason, "%s", search.notes);
-    if (decision->origin == HONE_ORIGIN_SIMILAR)
-        return lower_recipe(lowered, problem, &search.recipe, limits, error);
-    return decision->origin == HONE_ORIGIN_WISDOM ||
-           propose_default(problem, limits, NULL, &search.recipe, lowered, error);
+    return decision->origin != HONE_ORIGIN_SIMILAR ||
+           lower_recipe(lowered, problem, &search.recipe, limits, error);
+}
+
+bool decision_make(const Problem *problem, const Device *device, const Limits *limits,
+                   const Folders *folders, Decision *decision, Lowered *lowered, Error *error) {
+    Recipe recipe;
+    return decision_find(problem, device, limits, folders, decision, lowered, error) &&
+           (decision->origin != HONE_ORIGIN_DEFAULT ||
+            propose_default(problem, limits, NULL, &recipe, lowered, error));
 }
 
 typedef struct {

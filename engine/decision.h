@@ -24,6 +24,10 @@ Entry decision_key(const Device *device, const Limits *limits, const Spelling *k
 bool decision_make(const Problem *problem, const Device *device, const Limits *limits,
                    const Folders *folders, Decision *decision, Lowered *lowered, Error *error);
 
+/* The same, but leaves no recipe where it would be the heuristic's. */
+bool decision_find(const Problem *problem, const Device *device, const Limits *limits,
+                   const Folders *folders, Decision *decision, Lowered *lowered, Error *error);
+
 /* Reads and lowers an entry's recipe. */
 bool decision_lower_entry(const Entry *entry, const Problem *problem, const Limits *limits,
                           Lowered *lowered, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "engine/plan/cost.h"
+#include "engine/plan/nudge.h"
 #include "engine/plan/propose.h"
 
 #include <math.h>
@@ -29,15 +30,24 @@ static void assess(Search *search, Candidate *candidate) {
     candidate->model_us = cost_lowered(search->lowered, &search->limits);
 }
 
-/* Completes a candidate from its choices. False if it is illegal, known, or too greedy. */
-static bool develop(Search *search, Candidate *candidate) {
-    if (!propose_recipe(&search->problem, &search->limits, &candidate->choices, &candidate->recipe,
-                        search->lowered, NULL) ||
-        (!propose_is_frugal(search->lowered) &&
-         search->lowered->workspace_bytes > search->default_workspace))
-        return false;
+/* Takes a candidate whose recipe has just been lowered. False if it is known, or too greedy. */
+static bool admit(Search *search, Candidate *candidate) {
     assess(search, candidate);
-    return !contains(&search->tried, candidate->hash);
+    return (propose_is_frugal(search->lowered) ||
+            search->lowered->workspace_bytes <= search->default_workspace) &&
+           !contains(&search->tried, candidate->hash);
+}
+
+static bool admit_choices(Search *search, Candidate *candidate) {
+    return propose_recipe(&search->problem, &search->limits, &candidate->choices,
+                          &candidate->recipe, search->lowered, NULL) &&
+           admit(search, candidate);
+}
+
+static bool admit_recipe(Search *search, Candidate *candidate) {
+    return lower_recipe(search->lowered, &search->problem, &candidate->recipe, &search->limits,
+                        NULL) &&
+           admit(search, candidate);
 }
 
 bool search_start(Search *search, const Problem *problem, const Limits *limits, Error *error) {
@@ -51,6 +61,11 @@ bool search_start(Search *search, const Problem *problem, const Limits *limits, 
     assess(search, &first);
     search->default_workspace = search->lowered->workspace_bytes;
     return append(&search->tried, &first) || FAIL_MEMORY(error);
+}
+
+bool search_adopt(Search *search, const Recipe *recipe) {
+    Candidate candidate = {.choices = search->tried.items->choices, .recipe = *recipe};
+    return admit_recipe(search, &candidate) && append(&search->tried, &candidate);
 }
 
 void search_free(Search *search) {
@@ -92,7 +107,7 @@ static void find_prospects(Search *search) {
         for (int axis = 0; axis < search->problem.rank; axis++)
             for (int c = 0; c < AXIS_CHOICES; c++)
                 candidate.choices.axis[axis][c] = draw(&search->random, 0.6);
-        if (develop(search, &candidate) && !contains(prospects, candidate.hash))
+        if (admit_choices(search, &candidate) && !contains(prospects, candidate.hash))
             append(prospects, &candidate);
     }
     if (prospects->count)
@@ -105,7 +120,8 @@ static bool take_prospect(Search *search, Candidate *candidate) {
         find_prospects(search);
     while (prospects->count) {
         *candidate = prospects->items[--prospects->count];
-        if (candidate->model_us < 2 * search->tried.items->model_us && develop(search, candidate))
+        if (candidate->model_us < 2 * search->tried.items->model_us &&
+            admit_choices(search, candidate))
             return true;
     }
     return false;
@@ -153,8 +169,24 @@ static bool take_mutant(Search *search, Candidate *candidate) {
         /* Once the near neighbours are used up, go further. */
         for (int i = 0; i <= attempt / 10; i++)
             mutate(search, &candidate->choices, parent->recipe.upload_count);
-        if (develop(search, candidate) &&
+        if (admit_choices(search, candidate) &&
             candidate->model_us < (1.4 + 0.01 * attempt) * parent->model_us)
+            return true;
+    }
+    return false;
+}
+
+/* The slower the model thinks a change, the less likely it is to be tried. */
+static bool take_neighbour(Search *search, Candidate *candidate) {
+    Random *random = &search->random;
+    for (int attempt = 0; attempt < MUTATION_ATTEMPTS; attempt++) {
+        const Candidate *parent = pick_parent(search);
+        *candidate = (Candidate){.choices = parent->choices, .recipe = parent->recipe};
+        do
+            nudge_recipe(&candidate->recipe, &search->limits, random);
+        while (random_chance(random, 0.4));
+        if (admit_recipe(search, candidate) &&
+            candidate->model_us < parent->model_us * (0.99 - 0.05 * log(random_unit(random))))
             return true;
     }
     return false;
@@ -164,6 +196,7 @@ bool search_extend(Search *search) {
     Candidate candidate;
     double exploring = fmax(0.1, 1 - (double)search->tried.count / 40);
     return ((random_chance(&search->random, exploring) && take_prospect(search, &candidate)) ||
+            (random_chance(&search->random, 0.6) && take_neighbour(search, &candidate)) ||
             take_mutant(search, &candidate)) &&
            append(&search->tried, &candidate);
 }

@@ -1,5 +1,6 @@
-/* The guided search: which recipe to try next. It starts from the heuristic's, goes through other
- * structures in the cost model's order, and more and more mutates and crosses the leaders. */
+/* The guided search: which recipe to try next. It starts from the heuristic's and from wisdom's,
+ * goes through other structures in the cost model's order, and more and more varies the leaders:
+ * their choices, or single knobs of their recipes. */
 #pragma once
 
 #include "engine/executable.h"
@@ -9,7 +10,7 @@
 typedef enum { CANDIDATE_WAITING, CANDIDATE_TIMED, CANDIDATE_FAILED } CandidateState;
 
 typedef struct {
-    Choices choices;
+    Choices choices; /* that made the recipe, or one that it stems from */
     Recipe recipe;
     uint64_t hash;
     double model_us;
@@ -39,6 +40,9 @@ typedef struct {
 /* Makes the first candidate. `search` must be freed whatever the result. */
 bool search_start(Search *search, const Problem *problem, const Limits *limits, Error *error);
 void search_free(Search *search);
+
+/* Appends a known recipe to `tried`. False if it is there already, or of no use. */
+bool search_adopt(Search *search, const Recipe *recipe);
 
 /* Appends a candidate to `tried`. False if no new one can be found. */
 bool search_extend(Search *search);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "engine/decision.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -264,6 +265,8 @@ static bool is_over(const Session *session, Census census) {
     int best = best_candidate(session);
     if (best < 0)
         return census.failed >= HOPELESS || (session->exhausted && !census.waiting);
+    if (candidate_at(session, session->adopted)->state == CANDIDATE_WAITING)
+        return false;
     bool streams = least_plausible_us(session) > session->copy_us / 4;
     return clock_seconds() + reserve(session) >= session->deadline ||
            (session->exhausted && !census.waiting) ||
@@ -283,11 +286,24 @@ static bool advance(Session *session, Census census, Error *error) {
     return worker || finish_running(session, error);
 }
 
+/* What a plan would take today competes, so that tuning never makes a plan slower. */
+static bool adopt_wisdom(Session *session, Error *error) {
+    Search *search = &session->search;
+    Decision decision;
+    if (!decision_find(&search->problem, &session->crew->device, &search->limits, session->folders,
+                       &decision, search->lowered, error))
+        return false;
+    if (decision.origin == HONE_ORIGIN_DEFAULT || !search_adopt(search, &search->lowered->recipe))
+        return true;
+    session->adopted = 1;
+    return queue_binaries(session, error);
+}
+
 bool session_search(Session *session, Error *error) {
     Crew *crew = session->crew;
     Problem problem = problem_normalise(&session->request);
     bool ok = search_start(&session->search, &problem, &crew->limits, error) &&
-              queue_binaries(session, error);
+              queue_binaries(session, error) && adopt_wisdom(session, error);
     for (Census census; ok && !is_over(session, census = take_census(session));) {
         ok = advance(session, census, error);
         session->watcher(session, session->watcher_context);

@@ -35,6 +35,7 @@ typedef void Watcher(const Session *session, void *context);
 struct Session {
     Crew *crew;
     Request request;
+    const Folders *folders; /* of the wisdom to start from */
     Search search;
     struct {
         Binary *items;
@@ -47,6 +48,7 @@ struct Session {
     bool open;      /* the running worker has this problem's buffers */
     bool anchored;  /* and an output to compare with */
     int running;    /* the candidate that it has, or -1 */
+    int adopted;    /* the candidate that came from wisdom, or 0 */
     bool exhausted; /* the search has no more candidates */
     Watcher *watcher;
     void *watcher_context;
@@ -57,8 +59,8 @@ struct Session {
 };
 
 /* Searches until the deadline or until nothing can be gained, but always until one recipe has
- * passed. `session` needs its crew, request, deadline and watcher, and must be freed whatever the
- * result. */
+ * passed and wisdom's has had its turn. `session` needs its crew, request, folders, deadline and
+ * watcher, and must be freed whatever the result. */
 bool session_search(Session *session, Error *error);
 
 /* Times the leaders again beside the default, and sets the result. (final.c) */

@@ -19,9 +19,10 @@ typedef struct {
     const Tuning *tuning;
     Crew crew;
     char label[32];
-    char folder[PATH_MAX];
-    int place, peers; /* among the devices of its model */
-    int neighbours;   /* devices that share its processors */
+    char folder[PATH_MAX]; /* to write to */
+    Folders folders;       /* that plans search */
+    int place, peers;      /* among the devices of its model */
+    int neighbours;        /* devices that share its processors */
     double end;
     Request *requests;
     size_t count;
@@ -107,6 +108,7 @@ static bool tune_one(Job *job, Progress *progress, size_t *failures, Error *erro
     progress->budget = budget_of(job, progress->done);
     Session session = {.crew = &job->crew,
                        .request = job->requests[progress->done],
+                       .folders = &job->folders,
                        .deadline = clock_seconds() + progress->budget,
                        .watcher = progress_watch,
                        .watcher_context = progress,
@@ -149,7 +151,9 @@ static bool run_job(Job *job, const Request *requests, size_t count, Error *erro
         return false;
     int compilers = cores.count / job->neighbours - device->gpu;
     job->crew.count = 1 + (int)integer_min(integer_max(compilers, 1), MAX_WORKERS - 1);
-    bool ok = select_requests(job, requests, count, error) && tune_list(job, error);
+    bool ok = folders_list(&job->folders, job->tuning->options.wisdom, error) &&
+              select_requests(job, requests, count, error) && tune_list(job, error);
+    folders_free(&job->folders);
     free(job->requests);
     return ok;
 }

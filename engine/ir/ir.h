@@ -174,9 +174,6 @@ bool ir_part_index(Ir *ir, Value index, Value *base, int64_t *offset);
 Value ir_real(Ir *ir, double real);
 Value ir_convert(Ir *ir, Value integer);
 Value ir_add(Ir *ir, Value a, Value b);
-/* Whether a is a sum of two products. As b of ir_add_terms, those are added one by one. */
-bool ir_is_dot(const Ir *ir, Value a);
-Value ir_add_terms(Ir *ir, Value a, Value b);
 Value ir_subtract(Ir *ir, Value a, Value b);
 Value ir_multiply(Ir *ir, Value a, Value b);
 /* 2a - b in one instruction. Left to themselves, compilers make two additions of it. */

@@ -51,22 +51,6 @@ Value ir_add(Ir *ir, Value a, Value b) {
                  : with_sign(ir, make(ir, op, b, a), b_negative);
 }
 
-bool ir_is_dot(const Ir *ir, Value a) {
-    strip_sign(ir, &a);
-    const IrNode *node = ir_node(ir, a);
-    return (node->op == IR_ADD || node->op == IR_SUBTRACT) &&
-           ir_node(ir, node->a)->op == IR_MULTIPLY && ir_node(ir, node->b)->op == IR_MULTIPLY;
-}
-
-Value ir_add_terms(Ir *ir, Value a, Value b) {
-    if (!ir_is_dot(ir, b))
-        return ir_add(ir, a, b);
-    bool negative = strip_sign(ir, &b);
-    IrNode dot = *ir_node(ir, b);
-    a = ir_add(ir, a, with_sign(ir, dot.a, negative));
-    return ir_add(ir, a, with_sign(ir, dot.b, negative != (dot.op == IR_SUBTRACT)));
-}
-
 Value ir_subtract(Ir *ir, Value a, Value b) {
     return ir_add(ir, a, ir_negate(ir, b));
 }
@@ -83,8 +67,8 @@ Value ir_multiply(Ir *ir, Value a, Value b) {
 
 Value ir_twice_less(Ir *ir, Value a, Value b) {
     Value minus_b = ir_negate(ir, b);
-    if (is_real(ir, a, 0))
-        return minus_b;
+    if (is_real(ir, a, 0) || a == b)
+        return a == b ? a : minus_b;
     IrNode node = {
         .op = IR_FUSED, .a = a, .b = ir_real(ir, 2), .c = minus_b, .type = ir->real_type};
     return ir_intern(ir, node);

@@ -1,6 +1,6 @@
 /* Butterflies of any radix, from three rules: Good and Thomas's for coprime factors, which needs no
- * twiddles, Cooley and Tukey's for prime powers, and the symmetric sum for primes. Sums and
- * products are arranged so that the compiler can fuse them. */
+ * twiddles, Cooley and Tukey's for prime powers, and the symmetric sum for primes. Each part is
+ * finished before the next begins: compilers then need fewer registers. */
 #include "engine/kernel/complex.h"
 
 #include "base/integer.h"
@@ -68,33 +68,46 @@ void butterfly(Ir *ir, Complex *x, int r, int sign) {
     } else if (r > 2) {
         odd_prime(ir, x, r, sign);
     }
+    complex_pin(ir, x, r);
 }
 
-/* Halving in time. The butterflies of one level have the same twiddle but for a constant turn, so
- * the outer twiddles take the place of the inner ones, and cost no products of their own. */
-static void halve(Ir *ir, Complex *x, int r, int sign, int power, const Twiddler *twiddler) {
-    if (r == 1)
-        return;
-    Complex halves[2][MAX_RADIX / 2] = {{{0}}};
-    for (int j = 0; j < r; j++)
-        halves[j % 2][j / 2] = x[j];
-    for (int part = 0; part < 2; part++)
-        halve(ir, halves[part], r / 2, sign, 2 * power, twiddler);
-    for (int k = 0; 2 * k < r; k++) {
-        bool turned = 4 * k >= r;
-        Complex w = twiddler->root(twiddler->context, power, (turned ? k - r / 4 : k) * power);
-        x[k] = halves[0][k];
-        x[k + r / 2] = complex_multiply(ir, halves[1][k], turned ? complex_turn(ir, w, sign) : w);
-        complex_mix(ir, &x[k], &x[k + r / 2]);
+/* Turns a and b into a + wb and a - wb, in six fused instructions. */
+static void mix_twiddled(Ir *ir, Complex pair[2], Complex w) {
+    Complex sum = complex_add_product(ir, pair[0], pair[1], w);
+    pair[1].re = ir_twice_less(ir, pair[0].re, sum.re);
+    pair[1].im = ir_twice_less(ir, pair[0].im, sum.im);
+    pair[0] = sum;
+    complex_pin(ir, pair, 2);
+}
+
+/* Joins `2 count` interleaved transforms of length m / 2 into `count` of length m. Bin k has the
+ * twiddle w^count turned by k / m, and a quarter of a turn costs nothing. */
+static void join_halves(Ir *ir, Complex *x, int m, int count, int sign, const Twiddler *twiddler) {
+    Complex joined[MAX_RADIX];
+    for (int i = 0; 2 * i < m; i++) {
+        int k = i / 2 + i % 2 * m / 4;
+        Complex w = twiddler->root(twiddler->context, count, i / 2 * count);
+        w = i % 2 ? complex_turn(ir, w, sign) : w;
+        for (int j = 0; j < count; j++) {
+            Complex pair[] = {x[2 * k * count + j], x[(2 * k + 1) * count + j]};
+            mix_twiddled(ir, pair, w);
+            joined[k * count + j] = pair[0];
+            joined[(k + m / 2) * count + j] = pair[1];
+        }
     }
+    memcpy(x, joined, (size_t)(m * count) * sizeof *x);
 }
 
+/* For a power of two, the outer twiddles take the place of the inner ones. That saves a sixth of
+ * the arithmetic. */
 void butterfly_twiddled(Ir *ir, Complex *x, int r, int sign, const Twiddler *twiddler) {
     if (!(r & (r - 1))) {
-        halve(ir, x, r, sign, 1, twiddler);
+        for (int m = 2; m <= r; m *= 2)
+            join_halves(ir, x, m, r / m, sign, twiddler);
         return;
     }
     for (int j = 1; j < r; j++)
         x[j] = complex_multiply(ir, x[j], twiddler->root(twiddler->context, j, 0));
+    complex_pin(ir, x, r);
     butterfly(ir, x, r, sign);
 }

@@ -13,8 +13,8 @@ Complex complex_zero(Ir *ir) {
 }
 
 Complex complex_add(Ir *ir, Complex a, Complex b) {
-    Value re = ir_add_terms(ir, a.re, b.re);
-    return (Complex){re, ir_add_terms(ir, a.im, b.im)};
+    Value re = ir_add(ir, a.re, b.re);
+    return (Complex){re, ir_add(ir, a.im, b.im)};
 }
 
 Complex complex_subtract(Ir *ir, Complex a, Complex b) {
@@ -22,20 +22,17 @@ Complex complex_subtract(Ir *ir, Complex a, Complex b) {
     return (Complex){re, ir_subtract(ir, a.im, b.im)};
 }
 
-/* Where b is a product of complex numbers, its terms fuse into the sum, and the difference is
- * 2a - sum: three instructions instead of four. */
-static void mix(Ir *ir, Value *a, Value *b) {
-    bool reversed = ir_is_dot(ir, *a) && !ir_is_dot(ir, *b);
-    Value plain = reversed ? *b : *a;
-    Value other = reversed ? *a : *b;
-    *a = ir_add_terms(ir, plain, other);
-    *b = ir_is_dot(ir, other) ? ir_twice_less(ir, plain, *a) : ir_subtract(ir, plain, other);
-    *b = reversed ? ir_negate(ir, *b) : *b;
+void complex_mix(Ir *ir, Complex *a, Complex *b) {
+    Complex sum = complex_add(ir, *a, *b);
+    *b = complex_subtract(ir, *a, *b);
+    *a = sum;
 }
 
-void complex_mix(Ir *ir, Complex *a, Complex *b) {
-    mix(ir, &a->re, &b->re);
-    mix(ir, &a->im, &b->im);
+void complex_pin(Ir *ir, const Complex *values, int count) {
+    for (int i = 0; i < count; i++) {
+        ir_pin(ir, values[i].re);
+        ir_pin(ir, values[i].im);
+    }
 }
 
 static Complex times_real(Ir *ir, Complex a, Value factor) {
@@ -43,10 +40,13 @@ static Complex times_real(Ir *ir, Complex a, Value factor) {
     return (Complex){re, ir_multiply(ir, a.im, factor)};
 }
 
+Complex complex_add_product(Ir *ir, Complex sum, Complex a, Complex b) {
+    sum = complex_add(ir, sum, times_real(ir, a, b.re));
+    return complex_add(ir, sum, times_real(ir, complex_turn(ir, a, 1), b.im));
+}
+
 Complex complex_multiply(Ir *ir, Complex a, Complex b) {
-    Complex straight = times_real(ir, a, b.re);
-    Complex crossed = times_real(ir, complex_turn(ir, a, 1), b.im);
-    return complex_add(ir, straight, crossed);
+    return complex_add_product(ir, complex_zero(ir), a, b);
 }
 
 Complex complex_scale(Ir *ir, Complex a, double factor) {

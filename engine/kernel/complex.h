@@ -17,6 +17,12 @@ Complex complex_scale(Ir *ir, Complex a, double factor);
 Complex complex_conjugate(Ir *ir, Complex a);
 Complex complex_choose(Ir *ir, Value condition, Complex then, Complex otherwise);
 
+/* sum + a b, in four fused instructions. */
+Complex complex_add_product(Ir *ir, Complex sum, Complex a, Complex b);
+
+/* Evaluates the values here, rather than where they are first needed. */
+void complex_pin(Ir *ir, const Complex *values, int count);
+
 /* Turns a and b into a + b and a - b. */
 void complex_mix(Ir *ir, Complex *a, Complex *b);
 

@@ -118,13 +118,6 @@ static bool overwrites_source(const Generator *generator) {
            !generator->pass->held;
 }
 
-static void pin(Generator *generator, const Complex *values, int turns) {
-    for (int i = 0; i < turns * generator->pass->radix; i++) {
-        ir_pin(generator->ir, values[i].re);
-        ir_pin(generator->ir, values[i].im);
-    }
-}
-
 /* The butterflies fill the time that the other blocks of the cluster take to get here. */
 static void transform_and_meet(Generator *generator, Complex *values, int turns) {
     Ir *ir = generator->ir;
@@ -133,7 +126,7 @@ static void transform_and_meet(Generator *generator, Complex *values, int turns)
         Point point = point_of(generator, ir_integer(ir, i));
         transform(generator, &point, &values[(ptrdiff_t)i * generator->pass->radix]);
     }
-    pin(generator, values, turns);
+    complex_pin(ir, values, turns * generator->pass->radix);
     ir_meet(ir);
 }
 
@@ -150,7 +143,7 @@ static void run_group(Generator *generator, Value first, int turns) {
             gather(generator, &point, &values[(ptrdiff_t)i * pass->radix]);
     }
     if (pass->held)
-        pin(generator, values, turns);
+        complex_pin(ir, values, turns * pass->radix);
     if (pass->sends)
         transform_and_meet(generator, values, turns);
     else if (pass->held)

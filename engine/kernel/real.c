@@ -49,7 +49,7 @@ static Complex combine(Generator *generator, const Step *step, Value k, int sign
     Complex difference = complex_turn(ir, complex_subtract(ir, a, b), sign);
     Complex w =
         twiddle_root(generator, step->n, sign, (Term){k, result_size(generator, step), 1}, 0);
-    return complex_add(ir, sum, complex_multiply(ir, difference, w));
+    return complex_add_product(ir, sum, difference, w);
 }
 
 Complex real_untangle(Generator *generator, const Step *step, const Point *point) {

@@ -1,11 +1,9 @@
-/* Roots of unity from tables. A root with a large exponent range is a product of a few entries from
- * small tables, so that tables stay in cache at any length. */
+/* Roots of unity: from tables, as long as those are small enough to stay in the cache, and
+ * otherwise from their series. */
 #include "engine/kernel/generator.h"
 
 #include "base/integer.h"
 #include "engine/kernel/root.h"
-
-#include <string.h>
 
 /* The most entries in a table over several coordinates, and in one over a single coordinate. */
 enum { JOINT_ENTRIES = 2048, LONE_ENTRIES = 1 << 15 };
@@ -59,26 +57,11 @@ Complex twiddle_lookup(Generator *generator, Table table, const Terms *terms) {
     return (Complex){re, ir_load(ir, buffer, ir_affine(ir, entry, 2, 1))};
 }
 
-/* Moves the first terms into `group`, as many as one table takes. A coordinate that is too long for
- * a table gives its low part. */
-static void take_group(Ir *ir, int64_t n, Terms *terms, Terms *group) {
-    if (terms->item->size > LONE_ENTRIES) {
-        *group = twiddle_term(ir_remainder(ir, terms->item->at, JOINT_ENTRIES), JOINT_ENTRIES,
-                              terms->item->weight);
-        terms->item->at = ir_quotient(ir, terms->item->at, JOINT_ENTRIES);
-        terms->item->size = integer_cover(terms->item->size, JOINT_ENTRIES);
-        terms->item->weight = integer_multiply_mod(terms->item->weight, JOINT_ENTRIES, n);
-        return;
-    }
-    *group = *terms;
-    int64_t entries = terms->item->size;
-    for (group->count = 1; group->count < terms->count; group->count++) {
-        entries *= terms->item[group->count].size;
-        if (entries > JOINT_ENTRIES)
-            break;
-    }
-    terms->count -= group->count;
-    memmove(terms->item, terms->item + group->count, (size_t)terms->count * sizeof *terms->item);
+static bool fits_table(const Terms *terms) {
+    int64_t entries = 1;
+    for (int i = 0; i < terms->count; i++)
+        entries *= terms->item[i].size;
+    return entries <= (terms->count > 1 ? JOINT_ENTRIES : LONE_ENTRIES);
 }
 
 static Value sum_of(Ir *ir, const Terms *terms) {
@@ -88,31 +71,24 @@ static Value sum_of(Ir *ir, const Terms *terms) {
     return sum;
 }
 
-static Complex look_up_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase) {
+static Complex compute_root(Ir *ir, int64_t n, int sign, Value k) {
+    Complex root = complex_root(ir, k, n);
+    return sign > 0 ? root : complex_conjugate(ir, root);
+}
+
+static Complex find_root(Generator *generator, int64_t n, int sign, Terms terms, int64_t phase,
+                         bool computed) {
     Ir *ir = generator->ir;
-    int64_t constant = phase;
-    bool varies = false;
-    for (int i = 0; i < terms.count; i++) {
-        varies |= !ir_is_constant(ir, terms.item[i].at);
-        constant +=
-            integer_multiply_mod(ir_node(ir, terms.item[i].at)->low, terms.item[i].weight, n);
-    }
-    if (!varies) {
-        Root w = root_double(sign * constant, n, true);
+    Value k = ir_affine(ir, sum_of(ir, &terms), 1, phase);
+    if (ir_is_constant(ir, k)) {
+        Root w = root_double(sign * ir_node(ir, k)->number, n, true);
         Value re = ir_real(ir, w.re);
         return (Complex){re, ir_real(ir, w.im)};
     }
-    if (generator->upload->recipe.twiddles == TWIDDLES_COMPUTED) {
-        Complex root = complex_root(ir, ir_affine(ir, sum_of(ir, &terms), 1, phase), n);
-        return sign > 0 ? root : complex_conjugate(ir, root);
-    }
-    Complex root = complex_from_real(ir, ir_real(ir, 1));
-    for (; terms.count; phase = 0) {
-        Terms group;
-        take_group(ir, n, &terms, &group);
-        Table table = {.kind = TABLE_ROOTS, .n = n, .phase = phase};
-        root = complex_multiply(ir, root, twiddle_lookup(generator, table, &group));
-    }
+    if (computed || !fits_table(&terms))
+        return compute_root(ir, n, sign, k);
+    Table table = {.kind = TABLE_ROOTS, .n = n, .phase = phase};
+    Complex root = twiddle_lookup(generator, table, &terms);
     return sign < 0 ? root : complex_conjugate(ir, root);
 }
 
@@ -127,9 +103,9 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Term term, int64
     IrNode range = *ir_node(ir, base);
     if (generator->upload->recipe.twiddles == TWIDDLES_TABLE || range.low < 0 ||
         range.high >= term.size || !range.high)
-        return look_up_root(generator, n, sign, (Terms){1, {term}}, phase);
-    Complex root = look_up_root(generator, n, sign * direction,
-                                twiddle_term(base, range.high + 1, term.weight), 0);
+        return find_root(generator, n, sign, (Terms){1, {term}}, phase, false);
+    Complex root = find_root(generator, n, sign * direction,
+                             twiddle_term(base, range.high + 1, term.weight), 0, false);
     return complex_rotate(ir, root, sign * (integer_multiply_mod(offset, term.weight, n) + phase),
                           n);
 }
@@ -147,14 +123,16 @@ static Complex power_of(void *context, int power, int turns) {
     Generator *generator = twiddle->generator;
     const Step *step = twiddle->step;
     int64_t radix = generator->size[step->dim];
-    Twiddles kind = (Twiddles)generator->upload->recipe.twiddles;
+    Twiddles kind = fits_table(&twiddle->terms) ? (Twiddles)generator->upload->recipe.twiddles
+                                                : TWIDDLES_COMPUTED;
     int lowest = power & -power;
     bool squares = kind == TWIDDLES_COMPUTED && __builtin_ctz((unsigned)power) % 2;
     if (kind == TWIDDLES_TABLE || (!turns && power == lowest && !squares)) {
         Terms terms = twiddle->terms;
         for (int i = 0; i < terms.count; i++)
             terms.item[i].weight *= power;
-        return look_up_root(generator, step->n, step->sign, terms, step->n / radix * turns);
+        return find_root(generator, step->n, step->sign, terms, step->n / radix * turns,
+                         kind == TWIDDLES_COMPUTED);
     }
     if (turns)
         return complex_rotate(generator->ir, power_of(context, power, 0),
@@ -179,7 +157,8 @@ Complex twiddle_apply(Generator *generator, const Step *step, const Point *point
         return value;
     if (step->dim == generator->pass->dim)
         return complex_multiply(ir, value, power_of(&twiddle, (int)ir_node(ir, digit)->number, 0));
-    /* The digit is a convolution's, so it is not one thread's: the exponent is a true product. */
-    Terms terms = twiddle_term(ir_product(ir, digit, sum_of(ir, &twiddle.terms)), step->n, 1);
-    return complex_multiply(ir, value, look_up_root(generator, step->n, step->sign, terms, 0));
+    /* The digit is a convolution's, so it is not one thread's: the exponent is a true product,
+     * which would scatter the reads of a table. */
+    Value k = ir_product(ir, digit, sum_of(ir, &twiddle.terms));
+    return complex_multiply(ir, value, compute_root(ir, step->n, step->sign, k));
 }

@@ -5,6 +5,7 @@
 #include "engine/plan/cost.h"
 #include "engine/plan/draft.h"
 #include "engine/plan/geometry.h"
+#include "engine/plan/nudge.h"
 
 #include <math.h>
 
@@ -206,8 +207,15 @@ bool propose_random(const Problem *problem, const Limits *limits, Random *random
             fill_randomly(choices.axis[i], AXIS_CHOICES, random);
         for (int u = 0; u < MAX_UPLOADS; u++)
             fill_randomly(choices.upload[u], UPLOAD_CHOICES, random);
-        if (propose_recipe(problem, limits, &choices, recipe, lowered, NULL))
-            return true;
+        if (!propose_recipe(problem, limits, &choices, recipe, lowered, NULL))
+            continue;
+        for (int64_t nudges = random_below(random, 8) - 3; nudges > 0; nudges--) {
+            Recipe nudged = *recipe;
+            nudge_recipe(&nudged, limits, random);
+            if (lower_recipe(lowered, problem, &nudged, limits, NULL))
+                *recipe = nudged;
+        }
+        return lower_recipe(lowered, problem, recipe, limits, error);
     }
     return propose_default(problem, limits, NULL, recipe, lowered, error);
 }

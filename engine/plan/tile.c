@@ -1,5 +1,5 @@
-/* The shape of a tile. Threads follow the input's strides in the first pass and the output's in the
- * others, which coalesces both ends and undoes the digit reversal on the way. */
+/* The shape of a tile. Threads follow the input's strides at first and the output's after
+ * that, which coalesces both ends and undoes the digit reversal on the way. */
 #include "engine/plan/program.h"
 
 #include "base/integer.h"
@@ -170,25 +170,40 @@ static int64_t measure_sent_run(const Program *program, const Pass *pass, const 
     return run * lines * step * problem_real_bytes(&program->problem);
 }
 
-static void shape_passes(Program *program, int u, int64_t *input_stride) {
+/* The leading passes whose threads follow the input. They go on to the end of a convolution, if
+ * that is not the last pass: neighbours then often share their place in it, and so its tables, and
+ * Rader's permutation causes no bank conflicts. */
+static int passes_along_input(const Program *program, const Upload *upload) {
+    const Pass *passes = &program->passes[upload->first_pass];
+    for (int p = upload->pass_count - 2; p > 0; p--)
+        for (int i = passes[p].push; i < passes[p].end; i++)
+            if (program->steps.item[i].kind == STEP_RADER_OUT ||
+                program->steps.item[i].kind == STEP_CHIRP_OUT)
+                return p + 1;
+    return 1;
+}
+
+static void shape_passes(Program *program, int u) {
     const Steps *steps = &program->steps;
     Upload *upload = &program->uploads[u];
     int64_t stride[MAX_DIMS];
+    int along_input = passes_along_input(program, upload);
     for (int p = 0; p < upload->pass_count; p++) {
         Pass *pass = &program->passes[upload->first_pass + p];
         Phase *phase = &upload->phases[pass->phase];
         Phase *keeper = phase + pass->sends;
         bool inner = pass->multiplies && !pass->sends && p + 1 < upload->pass_count;
-        strides_at(program, u, inner ? SIDE_SPECTRUM : SIDE_OUTPUT, pass->push, stride);
-        pass->work = in_block(phase, &pass->work, p ? stride : input_stride);
+        Side side = inner && p ? SIDE_SPECTRUM : p < along_input ? SIDE_INPUT : SIDE_OUTPUT;
+        strides_at(program, u, side, side == SIDE_INPUT ? pass->core : pass->push, stride);
+        pass->work = in_block(phase, &pass->work, stride);
         pass->line_work = dims_product(&pass->work, steps->size);
         if (p + 1 == upload->pass_count)
             break;
         /* A copy writes its tile as it comes, which saves it from taking its index apart. */
         bool copies_in = !p && steps->item[pass->core].kind == STEP_COPY && pass->push == pass->end;
         /* Scattered sends are far slower than any read of shared memory. */
-        strides_at(program, u, !p && (copies_in || pass->sends) ? SIDE_INPUT : SIDE_OUTPUT,
-                   pass->end, stride);
+        side = p + 1 < along_input || copies_in || (!p && pass->sends) ? SIDE_INPUT : SIDE_OUTPUT;
+        strides_at(program, u, side, pass->end, stride);
         pass->result = in_block(keeper, &pass->result, stride);
         pass->held = pass->sends || (p && !stays_in_place(steps, pass));
         int64_t elements = dims_product(&pass->result, steps->size);
@@ -237,7 +252,7 @@ void tile_shape(Program *program, int u) {
     dims_sort(&upload->spectators, stride[closer]);
     upload->line_count = dims_product(&upload->spectators, steps->size);
     deal_lines(program, u);
-    shape_passes(program, u, stride[SIDE_INPUT]);
+    shape_passes(program, u);
 
     for (Aside *aside = program->asides; aside < program->asides + steps->aside_count; aside++)
         if (!aside->global && aside->upload == u) {
