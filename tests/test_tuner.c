@@ -61,6 +61,16 @@ TEST(a_gain_wins_and_noise_does_not) {
     assert_int_not_equal(planned_threads("--wisdom w"), planned_threads("--no-wisdom"));
 }
 
+TEST(tuning_starts_from_what_a_plan_would_take) {
+    tune_under("faster", "1s");
+    long spared = planned_threads("--no-wisdom");
+    long tuned = planned_threads("--wisdom w");
+    assert_int_not_equal(tuned, spared);
+    SHELL(0, "FAULT=faster:%ld HONEFFT_WISDOM=w honefft tune --wisdom v " PROBLEM " --budget 1ms",
+          spared);
+    assert_int_equal(planned_threads("--wisdom v"), tuned);
+}
+
 /* Orphans become this process's children, so that waiting for them shows that all have ended. */
 TEST(an_interrupted_run_resumes_and_leaves_no_worker) {
     static const char *const signals[] = {"INT", "KILL"};
@@ -131,6 +141,7 @@ int main(void) {
         IN_SCRATCH(bad_candidates_are_recorded_and_skipped),
         IN_SCRATCH(a_problem_without_a_sound_recipe_costs_only_itself),
         IN_SCRATCH(a_gain_wins_and_noise_does_not),
+        IN_SCRATCH(tuning_starts_from_what_a_plan_would_take),
         IN_SCRATCH(an_interrupted_run_resumes_and_leaves_no_worker),
         IN_SCRATCH(a_total_budget_ends_a_long_list),
         IN_SCRATCH(a_terminal_gets_a_bar_and_a_log_gets_lines),

@@ -49,9 +49,12 @@ Value signal_sum(Ir *ir, const Step *step, const Dims *digits, const Point *poin
 typedef Complex Pull(Generator *generator, const Step *step, const Point *point);
 typedef void Push(Generator *generator, const Step *step, const Point *point, Complex value);
 
+/* signal.c */
+Pull signal_padded;
+
 /* real.c */
-Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_restrict,
-    real_reflect, real_spread;
+Pull real_pair, real_untangle, real_tangle, real_separate, real_hermitian, real_one_sided,
+    real_restrict, real_reflect, real_spread;
 Push real_unpair, real_fold, real_drop, real_squeeze;
 
 /* Whichever of k and n - k is at most n / 2. `lower` says if that is k. */

@@ -142,7 +142,8 @@ static void run_group(Generator *generator, Value first, int turns) {
         if (gathered[i])
             gather(generator, &point, &values[(ptrdiff_t)i * pass->radix]);
     }
-    if (pass->held)
+    /* A block that has no tile to read yet offers its place before its loads have arrived. */
+    if (pass->held && generator->source->place == PLACE_SHARED)
         complex_pin(ir, values, turns * pass->radix);
     if (pass->sends)
         transform_and_meet(generator, values, turns);

@@ -107,6 +107,16 @@ Complex real_hermitian(Generator *generator, const Step *step, const Point *poin
     return conjugate_unless(ir, lower, real_unless(ir, ir_between(ir, k, 1, (n - 1) / 2), value));
 }
 
+Complex real_one_sided(Generator *generator, const Step *step, const Point *point) {
+    Ir *ir = generator->ir;
+    int64_t n = result_size(generator, step);
+    Value k = point->at[step->gives.item[0]];
+    Complex value = signal_padded(generator, step, point);
+    Complex end = complex_from_real(ir, ir_scale(ir, value.re, 0.5));
+    Value inner = n % 2 ? ir_at_least(ir, k, 1) : ir_between(ir, k, 1, n / 2 - 1);
+    return complex_choose(ir, inner, value, end);
+}
+
 /* The spectrum is known at k = k1 + n1 k2 for k1 <= n1 / 2. Where k1 is its own negative, a bin's
  * conjugate partner is among them too, and only the lower of the two is kept. */
 void real_fold(Generator *generator, const Step *step, const Point *point, Complex value) {

@@ -25,7 +25,7 @@ static void push_merge(Generator *generator, const Step *step, const Point *poin
 
 /* Where the index is known to lie beyond the data, the zero is structural, and the butterfly sheds
  * the work on it. */
-static Complex pull_pad(Generator *generator, const Step *step, const Point *point) {
+Complex signal_padded(Generator *generator, const Step *step, const Point *point) {
     Ir *ir = generator->ir;
     int64_t n = generator->size[step->takes.item[0]];
     Value j = point->at[step->gives.item[0]];
@@ -58,7 +58,7 @@ static const struct {
 } actions[] = {
     [STEP_TWIDDLE] = {pull_twiddle, push_twiddle},
     [STEP_PRODUCT] = {.pull = product_pull},
-    [STEP_PAD] = {.pull = pull_pad},
+    [STEP_PAD] = {.pull = signal_padded},
     [STEP_SPLIT] = {.pull = pull_split},
     [STEP_CHIRP_IN] = {.pull = convolution_chirp_in},
     [STEP_RADER_IN] = {.pull = convolution_rader_in},
@@ -67,6 +67,7 @@ static const struct {
     [STEP_TANGLE] = {.pull = real_tangle},
     [STEP_SEPARATE] = {.pull = real_separate},
     [STEP_HERMITIAN] = {.pull = real_hermitian},
+    [STEP_ONE_SIDED] = {.pull = real_one_sided},
     [STEP_RESTRICT] = {.pull = real_restrict},
     [STEP_REFLECT] = {.pull = real_reflect},
     [STEP_SPREAD] = {.pull = real_spread},

@@ -67,7 +67,9 @@ static void run_butterflies(void *context, int64_t first, int64_t end) {
     }
 }
 
-/* Rader: b[q] = w^(g^-q). Bluestein: the conjugate chirp, from -(n - 1) to n - 1. */
+/* Rader: b[q] = w^(g^-q). Bluestein: the conjugate chirp, from -(n - 1) to n - 1. Where the
+ * span is too short for that, one end gives way: a forward transform loses its last results, and a
+ * backward one its last operands. */
 typedef struct {
     Root *b;
     int64_t span;
@@ -77,9 +79,13 @@ typedef struct {
 
 static void fill_chirp(void *context, int64_t first, int64_t end) {
     const Operand *operand = context;
-    for (int64_t k = first; k < end; k++)
-        operand->b[k] = operand->b[k ? operand->span - k : 0] =
-            spectrum_chirp(&operand->roots, k, -operand->sign);
+    int64_t span = operand->span;
+    for (int64_t k = first; k < end; k++) {
+        Root chirp = spectrum_chirp(&operand->roots, k, -operand->sign);
+        operand->b[(span + operand->sign * k) % span] = chirp;
+        if (k <= span - operand->roots.n / 2)
+            operand->b[(span - operand->sign * k) % span] = chirp;
+    }
 }
 
 static bool fill_operand(Operand operand, Algorithm algorithm, int64_t n, bool exact) {

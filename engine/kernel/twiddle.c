@@ -5,9 +5,6 @@
 #include "base/integer.h"
 #include "engine/kernel/root.h"
 
-/* The most entries in a table over several coordinates, and in one over a single coordinate. */
-enum { JOINT_ENTRIES = 2048, LONE_ENTRIES = 1 << 15 };
-
 Terms twiddle_term(Value at, int64_t size, int64_t weight) {
     return (Terms){1, {{at, size, weight}}};
 }
@@ -57,13 +54,6 @@ Complex twiddle_lookup(Generator *generator, Table table, const Terms *terms) {
     return (Complex){re, ir_load(ir, buffer, ir_affine(ir, entry, 2, 1))};
 }
 
-static bool fits_table(const Terms *terms) {
-    int64_t entries = 1;
-    for (int i = 0; i < terms->count; i++)
-        entries *= terms->item[i].size;
-    return entries <= (terms->count > 1 ? JOINT_ENTRIES : LONE_ENTRIES);
-}
-
 static Value sum_of(Ir *ir, const Terms *terms) {
     Value sum = ir_integer(ir, 0);
     for (int i = 0; i < terms->count; i++)
@@ -85,7 +75,7 @@ static Complex find_root(Generator *generator, int64_t n, int sign, Terms terms,
         Value re = ir_real(ir, w.re);
         return (Complex){re, ir_real(ir, w.im)};
     }
-    if (computed || !fits_table(&terms))
+    if (computed)
         return compute_root(ir, n, sign, k);
     Table table = {.kind = TABLE_ROOTS, .n = n, .phase = phase};
     Complex root = twiddle_lookup(generator, table, &terms);
@@ -103,9 +93,10 @@ Complex twiddle_root(Generator *generator, int64_t n, int sign, Term term, int64
     IrNode range = *ir_node(ir, base);
     if (generator->upload->recipe.twiddles == TWIDDLES_TABLE || range.low < 0 ||
         range.high >= term.size || !range.high)
-        return find_root(generator, n, sign, (Terms){1, {term}}, phase, false);
-    Complex root = find_root(generator, n, sign * direction,
-                             twiddle_term(base, range.high + 1, term.weight), 0, false);
+        return find_root(generator, n, sign, (Terms){1, {term}}, phase, term.size > LONE_ROOTS);
+    Complex root =
+        find_root(generator, n, sign * direction, twiddle_term(base, range.high + 1, term.weight),
+                  0, range.high >= LONE_ROOTS);
     return complex_rotate(ir, root, sign * (integer_multiply_mod(offset, term.weight, n) + phase),
                           n);
 }
@@ -123,8 +114,8 @@ static Complex power_of(void *context, int power, int turns) {
     Generator *generator = twiddle->generator;
     const Step *step = twiddle->step;
     int64_t radix = generator->size[step->dim];
-    Twiddles kind = fits_table(&twiddle->terms) ? (Twiddles)generator->upload->recipe.twiddles
-                                                : TWIDDLES_COMPUTED;
+    Twiddles kind =
+        step_twiddles(step, generator->size, (Twiddles)generator->upload->recipe.twiddles);
     int lowest = power & -power;
     bool squares = kind == TWIDDLES_COMPUTED && __builtin_ctz((unsigned)power) % 2;
     if (kind == TWIDDLES_TABLE || (!turns && power == lowest && !squares)) {

@@ -77,15 +77,24 @@ void axis_reverse_recipe(const Problem *problem, Recipe *recipe) {
             array_reverse(recipe->axes[axis].factors, recipe->axes[axis].count, sizeof(Factor));
 }
 
-static bool check_factor(const Factor *factor, bool alone, Error *error) {
+int64_t axis_least_span(int64_t n, bool one_sided) {
+    return one_sided ? n + n / 2 : 2 * n - 2;
+}
+
+static bool is_one_sided(const Problem *problem, const AxisRecipe *recipe) {
+    return recipe->real == REAL_CALLBACK && recipe->count - recipe->tail == 1 &&
+           recipe->factors->algorithm == ALGORITHM_BLUESTEIN && !kind_convolves(problem->kind);
+}
+
+static bool check_factor(const Factor *factor, bool alone, bool one_sided, Error *error) {
     int64_t n = factor->length;
     if (factor->algorithm == ALGORITHM_RADIX)
         return (n <= MAX_RADIX && n > !alone) ||
                FAIL(error, HONE_INVALID, "%" PRId64 " is no radix", n);
     int64_t span = factor_span(factor);
-    bool ok = n > 2 &&
-              (factor->algorithm == ALGORITHM_RADER ? span == n - 1 && integer_least_prime(n) == n
-                                                    : span >= 2 * n - 2 && span <= 8 * n);
+    bool ok = n > 2 && (factor->algorithm == ALGORITHM_RADER
+                            ? span == n - 1 && integer_least_prime(n) == n
+                            : span >= axis_least_span(n, one_sided) && span <= 8 * n);
     for (int i = 0; i < factor->count; i++)
         ok &= factor->radices[i] > 1;
     return ok || FAIL(error, HONE_INVALID, "%s of %" PRId64 " cannot have the length %" PRId64,
@@ -111,7 +120,7 @@ bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Erro
         return FAIL(error, HONE_INVALID, "axis %d has no lines to pair", axis);
     for (int i = 0; i < recipe->count; i++)
         if (!check_factor(&recipe->factors[i], !i && head == 1 && (!recipe->tail || packing == 2),
-                          error))
+                          !i && is_one_sided(problem, recipe), error))
             return false;
     return true;
 }
@@ -122,7 +131,8 @@ typedef struct {
     RealAlgorithm algorithm;
     Dim reals, half;
     Dim partner;
-    bool squeezed; /* its half spectra are stored as reals, in no more room than the data */
+    bool one_sided; /* its convolution has room for only half of the spectrum */
+    bool squeezed;  /* its half spectra are stored as reals, in no more room than the data */
 } Head;
 
 static const Step pair = {.kind = STEP_PAIR, .yields = YIELDS_COMPLEX, .weight = {2}};
@@ -176,8 +186,10 @@ static void add_backward_head(Builder *builder, const Head *head) {
         builder_map(builder, ROLE_PUSH, unpair, packed, head->reals);
         return;
     }
+    Step completion = {.kind = head->one_sided ? STEP_ONE_SIDED : STEP_HERMITIAN};
+    steps->scale *= head->one_sided ? 2 : 1;
     if (!head->chain.open)
-        builder_map(builder, ROLE_PULL, (Step){.kind = STEP_HERMITIAN}, head->half, head->reals);
+        builder_map(builder, ROLE_PULL, completion, head->half, head->reals);
     if (head->algorithm == REAL_CALLBACK) {
         chain_add(builder, &head->chain, head->reals, head->reals);
         builder_add(builder, ROLE_PUSH, (Step){.kind = STEP_REAL, .yields = YIELDS_REAL});
@@ -378,6 +390,7 @@ void axis_add(Program *program, int axis, const Recipe *whole, Dim dims[SIDES][H
         .reals = ends[backward],
         .half = shape->kind == HONE_RCONV ? dims[SIDE_SPECTRUM][axis] : ends[!backward],
         .partner = dims[precedes(whole, partner, axis) ? SIDE_OUTPUT : SIDE_INPUT][partner],
+        .one_sided = is_one_sided(problem, recipe),
         .squeezed = is_cut_at_tail(problem, axis, whole),
     };
     if (shape->kept[SIDE_INPUT])

@@ -31,6 +31,10 @@ int axis_uploads(const Recipe *recipe, int axis, int stages[MAX_UPLOADS]);
 /* Runs a recipe's stages last to first, as the opposite transform does. */
 void axis_reverse_recipe(const Problem *problem, Recipe *recipe);
 
+/* The shortest convolution for Bluestein's algorithm on n points. It is `one_sided` if it is all of
+ * the callback algorithm, which needs only half of the spectrum. */
+int64_t axis_least_span(int64_t n, bool one_sided);
+
 /* Checks that the recipe's factors and algorithms make up the axis. */
 bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Error *error);
 

@@ -24,40 +24,10 @@ static const double ticket_us = 0.47;
 static const double exchange_us = 0.45;
 static const double host_launch_us = 2.6;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
-
-typedef struct {
-    double arithmetic, indexing, reads; /* for each value; reads count complex numbers */
-} StepCost;
-
-static StepCost step_cost(const Step *step, const Pass *pass, const UploadRecipe *recipe) {
-    switch (step->kind) {
-    case STEP_BUTTERFLY: return (StepCost){radices_butterfly_cost(pass->radix), 0, 0};
-    case STEP_TWIDDLE:
-        if (step->dim != pass->dim)
-            return (StepCost){6, 7.0, 5.2};
-        return recipe->twiddles == TWIDDLES_TABLE ? (StepCost){4, 1.0, 1.8}
-                                                  : (StepCost){11.0, 0.46, 0.39};
-    case STEP_PRODUCT:
-    case STEP_SPECTRUM:
-    case STEP_CHIRP_IN:
-    case STEP_CHIRP_OUT: return (StepCost){3, 0.97, 0.84};
-    case STEP_RADER_IN:
-    case STEP_RADER_OUT: return (StepCost){0, 4.3, 3.7};
-    case STEP_UNTANGLE: return (StepCost){10, 5.6, 2.8};
-    case STEP_TANGLE: return (StepCost){10, 5.8, 3.1};
-    case STEP_TRIG_IN:
-    case STEP_TRIG_OUT: return (StepCost){4, 2.0, 1.1};
-    case STEP_SEPARATE:
-    case STEP_HERMITIAN:
-    case STEP_REFLECT:
-    case STEP_FOLD: return (StepCost){2, 1.7, 0};
-    default: return (StepCost){0, 0, 0};
-    }
-}
+enum { GROUP_UNITS = 16 }; /* over which a cluster can spread */
 
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
                   const Limits *limits, int64_t pieces) {
-    double words = problem_real_bytes(&program->problem) / 2.0;
     model->program = program;
     model->limits = limits;
     model->pieces = pieces;
@@ -65,44 +35,30 @@ void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe
     model->most_blocks = UNIT_BLOCKS;
     for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
          upload++)
-        for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
-            const Pass *pass = &program->passes[p];
-            StepCost sum = {0, 1.6 + 3.0 * pass->work.count / pass->radix, 2};
-            for (int i = pass->first; i < pass->end; i++) {
-                StepCost cost = step_cost(&program->steps.item[i], pass, &upload->recipe);
-                sum.arithmetic += cost.arithmetic;
-                sum.indexing += cost.indexing;
-                sum.reads += cost.reads;
-            }
-            model->instructions[p] = sum.arithmetic * (words > 2 ? 1.3 : 1) + sum.indexing;
-            model->shared_bytes[p] = sum.reads * 4 * words;
-        }
+        for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
+            model->labours[p] = labour_of(program, upload, &program->passes[p]);
 }
 
-/* A thread's registers: the fewest that hold its values, and those that a compiler takes if it may.
- */
-typedef struct {
-    double needed, wanted;
-} Registers;
+/* The fewest with which a pass spills nothing. */
+static double pass_registers(const CostModel *model, const Upload *upload, int p) {
+    const Labour *labour = &model->labours[p];
+    const Pass *pass = &model->program->passes[p];
+    double group = (double)tile_group(model->program, upload, pass);
+    /* Turns that need not wait for a barrier can be parted again. */
+    return labour->registers +
+           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.9 : 0.5));
+}
 
-static Registers count_registers(const CostModel *model, const Upload *upload) {
-    Registers most = {0, 0};
-    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++) {
-        const Pass *pass = &model->program->passes[p];
-        double values = (double)(tile_group(model->program, upload, pass) * pass->radix *
-                                 problem_real_bytes(&model->program->problem)) /
-                        2;
-        /* Compilers load all of a convolution's spectrum before they need it. */
-        bool multiplies = pass->push - pass->core > 1;
-        most.needed = fmax(most.needed, values + (multiplies ? 23.0 : 13.0));
-        /* They spill rather than wait for a caller's, which may come from memory. */
-        for (int i = pass->first; i < pass->end; i++)
-            if (model->program->steps.item[i].kind == STEP_PRODUCT)
-                most.needed = fmax(most.needed, 2 * values + 16);
-        most.wanted = fmax(most.wanted, values * (multiplies ? 3.0 : 1.7) + 16.0);
-    }
-    most.wanted = fmax(most.wanted, most.needed);
+static double needed_registers(const CostModel *model, const Upload *upload) {
+    double most = 0;
+    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
+        most = fmax(most, pass_registers(model, upload, p));
     return most;
+}
+
+/* Those that a compiler takes if it may. */
+static double wanted_registers(const CostModel *model, const Upload *upload) {
+    return 1.25 * needed_registers(model, upload) + 2.0;
 }
 
 /* A warp's registers lie in one quarter of the unit, and come in eights. */
@@ -128,11 +84,11 @@ static int blocks_with(const CostModel *model, const Upload *upload, double regi
 int cost_resident_blocks(const CostModel *model, const Upload *upload) {
     return blocks_with(
         model, upload,
-        fmin(count_registers(model, upload).wanted, (double)allowed_registers(model, upload)));
+        fmin(wanted_registers(model, upload), (double)allowed_registers(model, upload)));
 }
 
 int cost_possible_blocks(const CostModel *model, const Upload *upload) {
-    return blocks_with(model, upload, count_registers(model, upload).needed);
+    return blocks_with(model, upload, needed_registers(model, upload));
 }
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
@@ -211,7 +167,7 @@ static double code_length(const CostModel *model, const Upload *upload, bool rol
         const Pass *pass = &model->program->passes[p];
         int64_t turns = tile_turns(upload, pass);
         bool loops = rolled || turns * pass->radix > 2L * UNROLLED_VALUES;
-        length += model->instructions[p] * pass->radix *
+        length += model->labours[p].instructions * pass->radix *
                   (double)(loops ? tile_group(model->program, upload, pass) : turns);
     }
     return length * (model->pieces ? model->program->upload_count : 1);
@@ -230,10 +186,20 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
         work / threads * integer_round_up(threads, warp) + integer_round_up(work % threads, warp);
     double slots = (double)(lanes * pass->radix);
     double values = (double)(tile_turns(upload, pass) * pass->radix);
-    bounds->issue += slots * model->instructions[p] / unit_instructions;
-    bounds->units += slots * model->shared_bytes[p] / unit_bytes;
-    bounds->alone +=
-        values * model->instructions[p] / thread_instructions + barrier_us * (1 + pass->held);
+    bounds->issue += slots * model->labours[p].instructions / unit_instructions;
+    bounds->units += slots * model->labours[p].moved_bytes / unit_bytes;
+    bounds->alone += values * model->labours[p].instructions / thread_instructions +
+                     barrier_us * (1 + pass->held);
+    /* Spills begin before the estimate says so, as often as after. They go through to the cache. */
+    double excess = pass_registers(model, upload, p) - (double)allowed_registers(model, upload);
+    double spilled = 2 * (excess + sqrt(excess * excess + 60.0)) * (double)lanes /
+                     (double)tile_group(model->program, upload, pass);
+    bounds->units += 2.0 * spilled / unit_bytes;
+    bounds->memory += (0.5 * spilled + 0.05 * slots * model->labours[p].table_bytes) / memory_bytes;
+    bounds->alone += 0.001 * spilled / (double)threads;
+    /* A block that waits for another empties the first-level cache. */
+    if (model->labours[p].looks_up)
+        bounds->alone += upload->recipe.cluster || model->pieces ? 0.2 : 0.05;
     if (pass->sends)
         add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
@@ -278,14 +244,11 @@ double cost_upload(const CostModel *model, const Upload *upload) {
                                       (double)problem_bytes(problem, SIDE_OUTPUT)));
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
-    Registers registers = count_registers(model, upload);
     double allowed = (double)allowed_registers(model, upload);
-    double spilled = fmax(0, registers.needed / allowed - 1);
-    bounds.units *= 1 + 2.9 * spilled;
-    bounds.issue *= 1 + 1.9 * spilled + (upload->line_count % upload->recipe.lines ? 0.062 : 0);
-    bounds.alone *= 1 + 0.32 * fmax(0, registers.wanted / allowed - 1);
-    double missed =
-        fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
+    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.062 : 1;
+    bounds.alone *= 1 + 0.32 * fmax(0, wanted_registers(model, upload) / allowed - 1);
+    double code = code_length(model, upload, upload->recipe.rolled);
+    double missed = fmax(0, 1 - cached_instructions / code);
     bounds.issue *= 1 + 1.2 * missed;
     bounds.alone *= 1 + 0.44 * missed;
 
@@ -295,15 +258,16 @@ double cost_upload(const CostModel *model, const Upload *upload) {
         fmax(bounds.alone, busy + memory_latency_us) + 0.7 * bounds.memory + 0.54 * bounds.network;
 
     /* A cluster starts only once there is room for all of its blocks. */
-    double blocks = cost_resident_blocks(model, upload) -
-                    0.9 * upload->recipe.cluster / (upload->recipe.cluster + 4.3);
+    int resident = cost_resident_blocks(model, upload);
+    double blocks = resident - 0.8 * upload->recipe.cluster / (upload->recipe.cluster + 4.3) -
+                    0.3 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
     if (model->pieces)
         alone = (alone + ticket_us) * pipeline_wait(model, upload, blocks);
     double block = norm(
         (double[]){bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks}, 5);
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
                                          model->limits->units);
-    return launch_us + (turns - 1) * block + fmax(alone, block);
+    return launch_us + code / 20000.0 + (turns - 1) * block + fmax(0.9 * alone, block);
 }
 
 double cost_lowered(const Lowered *lowered, const Limits *limits) {

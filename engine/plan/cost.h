@@ -2,6 +2,7 @@
  * unit. It only has to rank recipes. */
 #pragma once
 
+#include "engine/plan/labour.h"
 #include "engine/plan/lower.h"
 
 /* What an upload costs whatever its lines and threads. */
@@ -10,9 +11,8 @@ typedef struct {
     const Limits *limits;
     int64_t pieces; /* of a pipeline, or 0 */
     double lag_bytes;
-    int most_blocks;                 /* on a compute unit */
-    double instructions[MAX_PASSES]; /* for each value */
-    double shared_bytes[MAX_PASSES]; /* that each value moves through the load and store units */
+    int most_blocks; /* on a compute unit */
+    Labour labours[MAX_PASSES];
 } CostModel;
 
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,

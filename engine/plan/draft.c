@@ -42,20 +42,21 @@ static uint32_t axis_choice(const Draft *draft, AxisChoice choice) {
     return draft->choices->axis[draft->axis][choice];
 }
 
-static void add_awkward(const Draft *draft, Length *length, int64_t n, uint32_t choice) {
+static void add_awkward(const Draft *draft, Length *length, int64_t n, bool one_sided) {
     const RadixRules *rules = &draft->rules;
-    int64_t span = radices_padding(2 * n - 2, rules, axis_choice(draft, CHOICE_PADDING));
+    int64_t span =
+        radices_padding(axis_least_span(n, one_sided), rules, axis_choice(draft, CHOICE_PADDING));
     if (integer_least_prime(n) == n && integer_greatest_prime(n - 1) <= rules->prime) {
         /* Rader's two permutations cost about as much as two more exchanges. */
         bool cheaper = (double)n * (radices_transform_cost(n - 1, rules) + 25) <
                        (double)span * radices_transform_cost(span, rules);
-        span = cheaper != (choice & 1) ? n - 1 : span;
+        span = cheaper != (axis_choice(draft, CHOICE_CONVOLUTION) & 1) ? n - 1 : span;
     }
     length->awkward[length->count].length = n;
     length->awkward[length->count++].span = span;
 }
 
-static Length divide_length(const Draft *draft, int64_t n) {
+static Length divide_length(const Draft *draft, int64_t n, bool one_sided) {
     uint32_t choice = axis_choice(draft, CHOICE_CONVOLUTION);
     Length length = {.smooth = 1, .span = n};
     int64_t rest = n;
@@ -70,7 +71,7 @@ static Length divide_length(const Draft *draft, int64_t n) {
     for (int64_t part = 1; rest > 1; rest /= part) {
         bool apart = (choice & 6) == 4 && length.count < 3;
         part = apart ? integer_least_prime(rest) : rest;
-        add_awkward(draft, &length, part, choice);
+        add_awkward(draft, &length, part, one_sided && part == n);
         length.span = integer_max(length.span, n / part * length.awkward[length.count - 1].span);
     }
     return length;
@@ -244,8 +245,8 @@ static int list_whole_forms(Draft *draft, int64_t n, bool contiguous, RealForm *
     int count = 0;
     /* Untangling a whole line needs it in one block. A tail has no such step. */
     int64_t head = (double)n > draft->block / 2 && draft->capacity > draft->block
-                       ? choose_piece(draft, divide_length(draft, n).smooth, 1, draft->block / 32,
-                                      draft->block / 32)
+                       ? choose_piece(draft, divide_length(draft, n, false).smooth, 1,
+                                      draft->block / 32, draft->block / 32)
                        : 1;
     if (head > 2 && head < n) {
         forms[count++] = (RealForm){REAL_PAIRED, head};
@@ -270,7 +271,8 @@ static int list_whole_forms(Draft *draft, int64_t n, bool contiguous, RealForm *
 }
 
 static Length head_length(const Draft *draft, RealForm form) {
-    return divide_length(draft, form.algorithm == REAL_PACKED ? form.head / 2 : form.head);
+    return divide_length(draft, form.algorithm == REAL_PACKED ? form.head / 2 : form.head,
+                         form.algorithm == REAL_CALLBACK && !kind_convolves(draft->problem->kind));
 }
 
 static void finish_head(Draft *draft, RealForm form, bool apart) {
@@ -287,7 +289,7 @@ static void finish_head(Draft *draft, RealForm form, bool apart) {
 static bool add_whole_form(Draft *draft, int64_t n, RealForm form, bool contiguous) {
     const Axis *axis = &draft->problem->axes[draft->axis];
     Length head = head_length(draft, form);
-    Length tail = divide_length(draft, n / form.head);
+    Length tail = divide_length(draft, n / form.head, false);
     int64_t half = form.head / 2 + 1;
     double numbers = 2 * (double)head.span;
     if (form.head < n)
@@ -324,7 +326,7 @@ static bool add_whole_real(Draft *draft, int64_t n, bool contiguous) {
 
 static void add_long_real(Draft *draft, int64_t n, bool contiguous) {
     uint32_t choice = axis_choice(draft, CHOICE_REAL);
-    Length all = divide_length(draft, n);
+    Length all = divide_length(draft, n, false);
     double room = fresh_room(draft, true);
     RealForm form = {REAL_PAIRED,
                      choose_piece(draft, all.smooth, all.span / all.smooth, room, room)};
@@ -339,7 +341,7 @@ static void add_long_real(Draft *draft, int64_t n, bool contiguous) {
     if (choice % 3)
         form.algorithm = choice % 3 == 1 && form.head % 2 == 0 ? REAL_PACKED : REAL_CALLBACK;
     Length head = head_length(draft, form);
-    Length tail = divide_length(draft, n / form.head);
+    Length tail = divide_length(draft, n / form.head, false);
     add_whole(draft, &head);
     finish_head(draft, form, false);
     open_upload(draft);
@@ -366,7 +368,7 @@ static void add_long_axis(Draft *draft, Core core, bool contiguous) {
     if (core.real) {
         add_long_real(draft, core.length, contiguous);
     } else {
-        Length length = divide_length(draft, core.length);
+        Length length = divide_length(draft, core.length, false);
         add_pieces(draft, &length, contiguous);
     }
     if (core.backward && unit == 1)
@@ -388,7 +390,7 @@ static void add_axis(Draft *draft, int axis) {
         recipe->tail += recipe->count;
         return;
     }
-    Length length = divide_length(draft, core.length);
+    Length length = divide_length(draft, core.length, false);
     if (add_whole_complex(draft, &length, core.length, contiguous))
         return;
     if (shape->kind != HONE_C2C) {

@@ -2,25 +2,28 @@
 
 #include "base/array.h"
 #include "engine/plan/axis.h"
-#include "engine/plan/cost.h"
 #include "engine/plan/draft.h"
 #include "engine/plan/geometry.h"
 #include "engine/plan/nudge.h"
 
 #include <math.h>
 
-/* The lag that the choices ask for, in KiB. A pipeline only gains where the cache is too small for
- * all of the data, and large enough for an item. */
+bool propose_may_pipeline(const Problem *problem, const Limits *limits) {
+    int64_t bytes = problem_bytes(problem, SIDE_OUTPUT);
+    return limits->orders_blocks && problem->loop_rank && bytes >= limits->cache / 2 &&
+           bytes / problem->loops->length <= limits->cache / 2;
+}
+
+/* The lag that the choices ask for, in KiB. */
 static int choose_lag(const Problem *problem, const Limits *limits, const Choices *choices) {
     static const int cache_percent[] = {0, 20, 10, 32, 0, 7, 24, 13, 16, 5};
     static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
     uint32_t choice = choices->whole[CHOICE_LAG];
-    int64_t bytes = problem_bytes(problem, SIDE_OUTPUT);
     if (!limits->orders_blocks || !problem->loop_rank || choices_clusters(choices, limits))
         return 0;
     if (choices->wild)
         return tiny_kib[choice % COUNT(tiny_kib)];
-    if (bytes < limits->cache / 2 || bytes / problem->loops->length > limits->cache / 2)
+    if (!propose_may_pipeline(problem, limits))
         return 0;
     return (int)(limits->cache * cache_percent[choice % COUNT(cache_percent)] / 100 >> 10);
 }
@@ -49,8 +52,8 @@ static bool choose_launches(const Problem *problem, const Limits *limits, const 
     return true;
 }
 
-static bool complete_draft(const Problem *problem, const Limits *limits, const Choices *choices,
-                           Recipe *recipe, Lowered *lowered, Error *error) {
+bool propose_from_draft(const Problem *problem, const Limits *limits, const Choices *choices,
+                        Recipe *recipe, Lowered *lowered, Error *error) {
     Program *program = &lowered->parts->program;
     /* Where one upload cannot work in place, it writes the workspace and a copy follows. */
     bool built = program_build(program, problem, recipe, NULL);
@@ -67,7 +70,7 @@ bool propose_recipe(const Problem *problem, const Limits *limits, const Choices 
                     Recipe *recipe, Lowered *lowered, Error *error) {
     if (!draft_recipe(problem, limits, choices, recipe))
         return FAIL(error, HONE_UNSUPPORTED, "the problem needs too many uploads");
-    return complete_draft(problem, limits, choices, recipe, lowered, error);
+    return propose_from_draft(problem, limits, choices, recipe, lowered, error);
 }
 
 /* By how much a line grows while this axis is transformed: by extension, by padding, and by the
@@ -115,82 +118,6 @@ static int64_t workspace_bound(const Problem *problem, const Limits *limits) {
 bool propose_is_frugal(const Lowered *lowered) {
     return lowered->workspace_bytes - lowered->counter_bytes <=
            workspace_bound(&lowered->problem, &lowered->limits);
-}
-
-/* The heuristic's choices, numbered from 0. False after the last. */
-static bool default_choices(const Problem *problem, const Limits *limits, int number,
-                            Choices *choices) {
-    static const uint32_t tiles[] = {0, 1, 3, 5, 7};
-    bool awkward = false;
-    for (int i = 0; i < problem->rank; i++)
-        awkward |= integer_greatest_prime(axis_core(&problem->axes[i]).length) > 13;
-    const int options[] = {COUNT(tiles),
-                           4,
-                           2,
-                           problem->rank > 1 ? 2 : 1,
-                           awkward ? 4 : 1,
-                           choose_lag(problem, limits, &(Choices){.whole[CHOICE_LAG] = 1}) ? 3 : 1,
-                           limits->cluster ? 2 : 1,
-                           problem->kind == HONE_RCONV && problem->rank == 1 ? 2 : 1};
-    uint32_t picked[COUNT(options)];
-    for (int i = 0; i < COUNT(options); i++) {
-        picked[i] = (uint32_t)(number % options[i]);
-        number /= options[i];
-    }
-    *choices = (Choices){.whole = {[CHOICE_TILE] = tiles[picked[0]],
-                                   [CHOICE_RUN] = picked[1],
-                                   [CHOICE_RADIX] = picked[2],
-                                   [CHOICE_TOP_UP] = picked[3],
-                                   [CHOICE_PRIME] = picked[4] == 3,
-                                   [CHOICE_LAG] = picked[5],
-                                   [CHOICE_CLUSTER] = picked[6]}};
-    for (int i = 0; i < problem->rank; i++)
-        choices->axis[i][CHOICE_CONVOLUTION] = picked[4] % 3;
-    choices->axis[0][CHOICE_REAL] = picked[7];
-    return !number;
-}
-
-/* Most sets of choices repeat an earlier draft. */
-static bool is_new(const Recipe *draft, const Choices *choices, uint64_t *seen, int *count) {
-    uint64_t hash = recipe_hash(draft) + (choices->whole[CHOICE_CLUSTER] ? 3
-                                          : draft->upload_count > 1 ? choices->whole[CHOICE_LAG]
-                                                                    : 0);
-    for (int i = 0; i < *count; i++)
-        if (seen[i] == hash)
-            return false;
-    seen[(*count)++] = hash;
-    return true;
-}
-
-bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
-                     Lowered *lowered, Error *error) {
-    uint64_t seen[5 * 4 * 2 * 2 * 4 * 3 * 2]; /* the most sets that default_choices has */
-    int seen_count = 0;
-    double best_cost = HUGE_VAL;
-    Error cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"};
-    Choices trial;
-    Recipe candidate;
-    for (int number = 0; default_choices(problem, limits, number, &trial); number++) {
-        if (!draft_recipe(problem, limits, &trial, &candidate) ||
-            !is_new(&candidate, &trial, seen, &seen_count))
-            continue;
-        /* The first draft has the fewest uploads, and so the most telling reason to fail. */
-        if (!complete_draft(problem, limits, &trial, &candidate, lowered,
-                            seen_count == 1 ? &cause : NULL))
-            continue;
-        double cost = cost_lowered(lowered, limits);
-        if (!propose_is_frugal(lowered)) /* a last resort */
-            cost *= 1e3 * (double)lowered->workspace_bytes;
-        if (cost >= best_cost)
-            continue;
-        best_cost = cost;
-        *recipe = candidate;
-        if (choices)
-            *choices = trial;
-    }
-    if (best_cost == HUGE_VAL)
-        return FAIL(error, HONE_UNSUPPORTED, "%s", cause.message);
-    return lower_recipe(lowered, problem, recipe, limits, error);
 }
 
 static void fill_randomly(uint32_t *choices, int count, Random *random) {

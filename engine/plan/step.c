@@ -75,6 +75,11 @@ bool step_touches(const Step *step, Dim dim) {
            dims_has(&step->reads, dim);
 }
 
+Twiddles step_twiddles(const Step *step, const int64_t *size, Twiddles wanted) {
+    int64_t most = step->reads.count > 1 ? JOINT_ROOTS : LONE_ROOTS;
+    return dims_product(&step->reads, size) <= most ? wanted : TWIDDLES_COMPUTED;
+}
+
 void step_advance(const Step *step, Dims *live) {
     if (step->takes.count)
         *live = dims_without(live, &step->takes);

@@ -7,10 +7,15 @@
  * pull are ever stored, so the steps do not know where uploads begin and end. */
 #pragma once
 
+#include "engine/plan/recipe.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { MAX_DIMS = 160, MAX_LIST = 63, MAX_WEIGHTS = 14, MAX_STEPS = 256 };
+
+/* The most roots in a table over several coordinates, and in one over a single coordinate. */
+enum { JOINT_ROOTS = 2048, LONE_ROOTS = 1 << 15 };
 
 typedef uint8_t Dim;
 
@@ -52,6 +57,7 @@ typedef enum {
     STEP_TANGLE,    /* the reverse */
     STEP_SEPARATE,  /* the spectrum of paired lines into two half spectra */
     STEP_HERMITIAN, /* a half spectrum into a whole one */
+    STEP_ONE_SIDED, /* a half spectrum into one whose transform has half of that as its real part */
     STEP_RESTRICT,  /* keeps the first columns of a symmetric sequence */
     STEP_REFLECT,   /* recovers the transforms of the other columns */
     STEP_SPREAD,    /* n reals into the half spectrum that STEP_SQUEEZE made them from */
@@ -107,6 +113,9 @@ void steps_remove(Steps *steps, int at);
 void steps_move(Steps *steps, int from, int to);
 
 bool step_touches(const Step *step, Dim dim);
+
+/* How a twiddle gets its roots: as wanted, unless a table of them would not stay in the cache. */
+Twiddles step_twiddles(const Step *step, const int64_t *size, Twiddles wanted);
 
 /* Turns the dims of a step's operand into those of its result. */
 void step_advance(const Step *step, Dims *live);
