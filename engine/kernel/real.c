@@ -137,19 +137,22 @@ void real_drop(Generator *generator, const Step *step, const Point *point, Compl
     signal_push(generator, step + 1, point, complex_from_real(generator->ir, value.re));
 }
 
-/* Bin k goes to places 2k - 2 and 2k - 1. The real bins share what is left: the middle one, if n is
- * even, takes place n - 2, and the first takes place n - 1. */
+/* The real bins share a pair of places, or have half of one if n is odd. For an even n that is the
+ * first pair, so that bin k keeps pair k and its alignment. For an odd n it must be the last. */
+static int64_t shared_pair(int64_t n) {
+    return n % 2 * (n / 2);
+}
+
 void real_squeeze(Generator *generator, const Step *step, const Point *point, Complex value) {
     Ir *ir = generator->ir;
     int64_t n = result_size(generator, step);
     Value k = point->at[step->takes.item[0]];
     Value inner = ir_between(ir, k, 1, (n - 1) / 2);
     Complex re = complex_from_real(ir, value.re);
-    signal_result(generator, step, point, ir_affine(ir, k, 2, -2), inner, re);
-    signal_result(generator, step, point, ir_affine(ir, k, 2, -1), inner,
+    signal_result(generator, step, point, ir_affine(ir, k, 2, n % 2 * -2), inner, re);
+    signal_result(generator, step, point, ir_affine(ir, k, 2, n % 2 * -2 + 1), inner,
                   (Complex){value.im, re.im});
-    Value first = ir_below(ir, k, 1);
-    Value place = ir_affine(ir, first, 1, n - 2);
+    Value place = ir_affine(ir, ir_at_least(ir, k, (n + 1) / 2), 1, 2 * shared_pair(n));
     signal_result(generator, step, point, place, ir_not(ir, inner), re);
 }
 
@@ -157,14 +160,14 @@ Complex real_spread(Generator *generator, const Step *step, const Point *point) 
     Ir *ir = generator->ir;
     int64_t n = operand_size(generator, step);
     Value k = point->at[step->gives.item[0]];
-    Value first = ir_below(ir, k, 1);
-    Value slot = ir_affine(ir, k, 1, -1);
-    slot = ir_choose_index(ir, first, ir_integer(ir, (n - 1) / 2), slot, (n + 1) / 2);
-    Value re = signal_operand(generator, step, point, ir_affine(ir, slot, 2, 0)).re;
+    Value inner = ir_between(ir, k, 1, (n - 1) / 2);
+    Value pair = ir_affine(ir, k, 1, -(n % 2));
+    pair = ir_choose_index(ir, inner, pair, ir_integer(ir, shared_pair(n)), (n + 1) / 2);
+    Value re = signal_operand(generator, step, point, ir_affine(ir, pair, 2, 0)).re;
     Value im =
-        signal_operand(generator, step, point, ir_at_most(ir, ir_affine(ir, slot, 2, 1), n - 1)).re;
-    Complex value = {ir_choose(ir, first, im, re), im};
-    return real_unless(ir, ir_between(ir, k, 1, (n - 1) / 2), value);
+        signal_operand(generator, step, point, ir_at_most(ir, ir_affine(ir, pair, 2, 1), n - 1)).re;
+    Value middle = ir_at_least(ir, k, (n + 1) / 2);
+    return real_unless(ir, inner, (Complex){ir_choose(ir, middle, im, re), im});
 }
 
 Complex real_restrict(Generator *generator, const Step *step, const Point *point) {

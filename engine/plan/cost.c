@@ -9,20 +9,17 @@
 #include <math.h>
 
 /* For one compute unit and one microsecond. */
-static const double memory_bytes = 23700;
-static const double unit_bytes = 229000;
-static const double unit_instructions = 241000;
-static const double thread_instructions = 1210;
-static const double network_bytes = 20700;
+static const double memory_bytes = 22700;
+static const double unit_bytes = 247000;
+static const double unit_instructions = 300000;
+static const double thread_instructions = 1650;
+static const double network_bytes = 68000;
 
-static const double cached_instructions = 3090;
-static const double launch_us = 2.3;
-static const double overlap_us = 0.67; /* of those */
-static const double memory_latency_us = 0.93;
-static const double barrier_us = 0.11;
-static const double ticket_us = 0.47;
-static const double exchange_us = 0.45;
-static const double host_launch_us = 2.6;
+static const double cached_instructions = 3150;
+static const double launch_us = 2.5;
+static const double overlap_us = 0.89; /* of those */
+static const double memory_latency_us = 0.44;
+static const double host_launch_us = 3.4;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 enum { GROUP_UNITS = 16 }; /* over which a cluster can spread */
 
@@ -46,7 +43,7 @@ static double pass_registers(const CostModel *model, const Upload *upload, int p
     double group = (double)tile_group(model->program, upload, pass);
     /* Turns that need not wait for a barrier can be parted again. */
     return labour->registers +
-           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.9 : 0.5));
+           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.98 : 0.8));
 }
 
 static double needed_registers(const CostModel *model, const Upload *upload) {
@@ -58,7 +55,7 @@ static double needed_registers(const CostModel *model, const Upload *upload) {
 
 /* Those that a compiler takes if it may. */
 static double wanted_registers(const CostModel *model, const Upload *upload) {
-    return 1.25 * needed_registers(model, upload) + 2.0;
+    return 1.05 * needed_registers(model, upload) + 14.0;
 }
 
 /* A warp's registers lie in one quarter of the unit, and come in eights. */
@@ -92,8 +89,8 @@ int cost_possible_blocks(const CostModel *model, const Upload *upload) {
 }
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
-static double run_efficiency(double bytes) {
-    return fmin(1, bytes / 32) / (1 + 0.56 * pow(32 / fmax(bytes, 32), 1.0));
+static double run_efficiency(Side side, double bytes) {
+    return fmin(1, bytes / 32) / (1 + (side == SIDE_OUTPUT ? 0.47 : 0.23) * 32 / fmax(bytes, 32));
 }
 
 typedef struct {
@@ -124,21 +121,22 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
     double bytes = (double)access->line_bytes * upload->recipe.lines / tile_sharers(upload);
     double tile_run = (double)(access->tile_run * integer_min(lines, access->tile_lines));
     double thread_run = (double)(access->thread_run * integer_min(lines, access->thread_lines));
-    double efficiency = run_efficiency(tile_run);
+    double efficiency = run_efficiency(side, tile_run);
     /* Runs that start anywhere waste parts of sectors, and of cache lines. */
     int64_t alignment =
         access->tile_run *
         (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
     if (alignment % 32)
-        efficiency *= tile_run / (tile_run + 20.0);
+        efficiency *= tile_run / (tile_run + (side == SIDE_OUTPUT ? 4.4 : 2.5));
     else if (alignment % 128 && (double)alignment < tile_run)
-        efficiency *= tile_run / (tile_run + 7.0);
+        efficiency *= tile_run / (tile_run + 2.2);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 32.0;
     if (side == SIDE_OUTPUT && access->shuffled)
-        efficiency *= 0.56;
-    bounds->memory += share * bytes / fmax(efficiency, 0.078) / memory_bytes;
-    bounds->units += bytes * (fmax(1, 79.0 / thread_run) - 1) / unit_bytes;
+        efficiency /= access->shared ? 3.2 : 1.98;
+    bounds->memory += share * bytes / fmax(efficiency, 0.058) / memory_bytes;
+    bounds->units +=
+        bytes * (fmax(1, 108.0 / thread_run) - 1 + 2.1 * access->shuffled) / unit_bytes;
 }
 
 static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
@@ -152,12 +150,10 @@ static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *u
         run = integer_min(run, element * tile_lines(upload, pass->phase));
     double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
                             problem_real_bytes(&model->program->problem));
-    double overhead = run % 32 ? 33.0 : 12.0;
-    bounds->network += bytes * (1 + overhead / (double)run) / network_bytes;
-    bounds->units += bytes * (6.1 + 31.0 / (double)run) / unit_bytes;
-    bounds->issue +=
-        bytes / (double)element * (lines & (lines - 1) ? 8.4 : 2.5) / unit_instructions;
-    bounds->alone += exchange_us + 0.039 * upload->recipe.cluster;
+    bounds->network += bytes * (1 + 25.0 / (double)run) / network_bytes;
+    bounds->units += bytes * (4.0 + 554.0 / (double)run) / unit_bytes;
+    bounds->issue += bytes / (double)element * 48.0 / unit_instructions;
+    bounds->alone += 0.15 * upload->recipe.cluster;
 }
 
 /* The instructions in an upload's code. */
@@ -177,6 +173,16 @@ bool cost_wants_loops(const CostModel *model, const Upload *upload) {
     return code_length(model, upload, false) > 1.3 * cached_instructions;
 }
 
+/* Requests to shared memory for each one that is needed. They meet where the fastest dim ends. */
+static double bank_conflicts(const CostModel *model, const Upload *upload, const Pass *pass) {
+    int64_t run = 1;
+    for (int i = 0; i < pass->work.count && run == 1; i++)
+        run = pass->work.item[i] == DIM_LINE ? tile_lines(upload, pass->phase)
+                                             : model->program->steps.size[pass->work.item[i]];
+    int64_t banks = 64 / problem_real_bytes(&model->program->problem);
+    return run % banks && banks % run ? 1.32 : 1;
+}
+
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
     const Pass *pass = &model->program->passes[p];
     int64_t threads = upload->recipe.threads;
@@ -187,19 +193,17 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     double slots = (double)(lanes * pass->radix);
     double values = (double)(tile_turns(upload, pass) * pass->radix);
     bounds->issue += slots * model->labours[p].instructions / unit_instructions;
-    bounds->units += slots * model->labours[p].moved_bytes / unit_bytes;
+    bounds->units +=
+        slots * model->labours[p].moved_bytes * bank_conflicts(model, upload, pass) / unit_bytes;
     bounds->alone += values * model->labours[p].instructions / thread_instructions +
-                     barrier_us * (1 + pass->held);
-    /* Spills begin before the estimate says so, as often as after. They go through to the cache. */
+                     0.00011 * (double)threads * (1 + pass->held);
+    /* Spills go through to the second-level cache. */
     double excess = pass_registers(model, upload, p) - (double)allowed_registers(model, upload);
-    double spilled = 2 * (excess + sqrt(excess * excess + 60.0)) * (double)lanes /
-                     (double)tile_group(model->program, upload, pass);
-    bounds->units += 2.0 * spilled / unit_bytes;
-    bounds->memory += (0.5 * spilled + 0.05 * slots * model->labours[p].table_bytes) / memory_bytes;
-    bounds->alone += 0.001 * spilled / (double)threads;
-    /* A block that waits for another empties the first-level cache. */
-    if (model->labours[p].looks_up)
-        bounds->alone += upload->recipe.cluster || model->pieces ? 0.2 : 0.05;
+    double spilled =
+        4 * fmax(excess, 0) * (double)lanes / (double)tile_group(model->program, upload, pass);
+    bounds->units += 2.8 * spilled / unit_bytes;
+    bounds->memory += 2.6 * spilled / memory_bytes;
+    bounds->alone += 0.00048 * spilled / (double)threads;
     if (pass->sends)
         add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
@@ -214,74 +218,91 @@ static double uncached_share(const CostModel *model) {
     double cache = (double)integer_max(model->limits->cache, 1);
     double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
     if (!model->pieces)
-        return fmin(1, 0.3 + 1.7 * fmax(0, bytes / cache - 0.22));
-    double kept = (1.1 * bytes + model->lag_bytes) * (model->program->workspace_numbers ? 1.4 : 1);
-    return fmin(1.1, 0.67 + 1.0 * fmax(0, kept / cache - 0.33));
+        return fmin(1, 0.34 + 0.82 * fmax(0, bytes / cache - 0.011));
+    double kept =
+        (0.99 * bytes + 0.54 * model->lag_bytes) * (model->program->workspace_numbers ? 2.0 : 1);
+    return fmin(1.16, 0.73 + 1.51 * fmax(0, kept / cache - 0.26));
 }
 
 /* Blocks wait if the lag is shorter than what is under way. */
 static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
     double under_way =
         blocks * model->limits->units * (double)(upload->access->line_bytes * upload->recipe.lines);
-    return 1 + 0.5 * fmax(0, 1 - model->lag_bytes / (0.54 * under_way));
+    return 1 + 1.46 * fmax(0, 1 - model->lag_bytes / (0.4 * under_way));
 }
 
-static double norm(const double *bounds, int count) {
+enum { BOUNDS = 5 };
+
+static double norm(const double bounds[BOUNDS]) {
     double sum = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < BOUNDS; i++)
         sum += bounds[i] * bounds[i] * bounds[i] * bounds[i];
     return sqrt(sqrt(sum));
 }
 
-double cost_upload(const CostModel *model, const Upload *upload) {
+/* Adds what bounds the upload as a whole to `sums`. */
+static double time_upload(const CostModel *model, const Upload *upload, double sums[BOUNDS]) {
     Bounds bounds = {0};
     const Problem *problem = &model->program->problem;
     add_access(&bounds, upload, SIDE_INPUT, 1);
     add_access(&bounds, upload, SIDE_OUTPUT, 1);
     if (upload->access[SIDE_SPECTRUM].line_bytes)
         add_access(&bounds, upload, SIDE_SPECTRUM,
-                   fmin(1, 0.25 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
-                                      (double)problem_bytes(problem, SIDE_OUTPUT)));
+                   fmin(1, 0.026 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
+                                       (double)problem_bytes(problem, SIDE_OUTPUT)));
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
     double allowed = (double)allowed_registers(model, upload);
-    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.062 : 1;
-    bounds.alone *= 1 + 0.32 * fmax(0, wanted_registers(model, upload) / allowed - 1);
-    double code = code_length(model, upload, upload->recipe.rolled);
-    double missed = fmax(0, 1 - cached_instructions / code);
-    bounds.issue *= 1 + 1.2 * missed;
-    bounds.alone *= 1 + 0.44 * missed;
+    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.05 : 1;
+    bounds.alone *= 1 + 1.22 * fmax(0, wanted_registers(model, upload) / allowed - 1);
+    double missed =
+        fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
+    bounds.issue *= 1 + 0.41 * missed + 0.11 * upload->recipe.rolled;
+    bounds.alone *= 1 + 0.71 * missed;
 
     bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
-        fmax(bounds.alone, busy + memory_latency_us) + 0.7 * bounds.memory + 0.54 * bounds.network;
+        fmax(bounds.alone, busy + memory_latency_us) + 0.51 * bounds.memory + 2.5 * bounds.network;
 
     /* A cluster starts only once there is room for all of its blocks. */
     int resident = cost_resident_blocks(model, upload);
-    double blocks = resident - 0.8 * upload->recipe.cluster / (upload->recipe.cluster + 4.3) -
-                    0.3 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
+    double blocks = resident - 0.75 * upload->recipe.cluster / (upload->recipe.cluster + 3.2) -
+                    1.01 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
     if (model->pieces)
-        alone = (alone + ticket_us) * pipeline_wait(model, upload, blocks);
-    double block = norm(
-        (double[]){bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks}, 5);
+        alone *= pipeline_wait(model, upload, blocks);
+    double limits[] = {bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks};
+    double block = norm(limits);
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
                                          model->limits->units);
-    return launch_us + code / 20000.0 + (turns - 1) * block + fmax(0.9 * alone, block);
+    for (int i = 0; i < BOUNDS; i++)
+        sums[i] += turns * limits[i];
+    return launch_us + (turns - 1) * block + fmax(1.26 * alone, block);
+}
+
+double cost_upload(const CostModel *model, const Upload *upload) {
+    return time_upload(model, upload, (double[BOUNDS]){0});
+}
+
+static double cost_part(const Part *part, const Recipe *recipe, const Limits *limits) {
+    CostModel model;
+    const Program *program = &part->program;
+    cost_prepare(&model, program, recipe, limits, part->pipeline.pieces);
+    /* One kernel has the registers and the shared memory of its most demanding upload. */
+    for (int u = 0; model.pieces && u < program->upload_count; u++)
+        model.most_blocks = cost_resident_blocks(&model, &program->uploads[u]);
+    double cost = 0;
+    double sums[BOUNDS] = {0};
+    for (int u = 0; u < program->upload_count; u++)
+        cost += time_upload(&model, &program->uploads[u], sums);
+    /* Its uploads run side by side, so one can use what another leaves idle. */
+    return model.pieces ? 0.68 * cost + 0.34 * norm(sums) : cost;
 }
 
 double cost_lowered(const Lowered *lowered, const Limits *limits) {
     double cost = 0;
-    for (const Part *part = lowered->parts; part < lowered->parts + lowered->part_count; part++) {
-        CostModel model;
-        const Program *program = &part->program;
-        cost_prepare(&model, program, &lowered->recipe, limits, part->pipeline.pieces);
-        /* One kernel has the registers and the shared memory of its most demanding upload. */
-        for (int u = 0; model.pieces && u < program->upload_count; u++)
-            model.most_blocks = cost_resident_blocks(&model, &program->uploads[u]);
-        for (int u = 0; u < program->upload_count; u++)
-            cost += (double)part->repeats * cost_upload(&model, &program->uploads[u]);
-    }
+    for (const Part *part = lowered->parts; part < lowered->parts + lowered->part_count; part++)
+        cost += (double)part->repeats * cost_part(part, &lowered->recipe, limits);
     double launches = (double)lowered->launches;
     cost -= lowered->recipe.overlap ? overlap_us * launches : 0;
     /* Where the host is the limit, the device's time still breaks ties. */

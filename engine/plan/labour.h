@@ -7,10 +7,8 @@ typedef struct {
     /* For each value. */
     double instructions;
     double moved_bytes; /* through the load and store units */
-    double table_bytes; /* from tables that are as long as a line */
     /* Registers: for each butterfly in flight, and besides. */
     double turn_registers, registers;
-    bool looks_up; /* it waits for a table */
 } Labour;
 
 Labour labour_of(const Program *program, const Upload *upload, const Pass *pass);

@@ -72,8 +72,8 @@ static void change_resident(const Nudge *nudge) {
 
 static void change_twiddles(const Nudge *nudge) {
     int *twiddles = &nudge->upload->twiddles;
-    *twiddles = (*twiddles + 1 + (int)random_below(nudge->random, TWIDDLES_COMPUTED)) %
-                (TWIDDLES_COMPUTED + 1);
+    *twiddles =
+        (*twiddles + 1 + (int)random_below(nudge->random, TWIDDLE_KINDS - 1)) % TWIDDLE_KINDS;
 }
 
 static void flip_switch(const Nudge *nudge) {

@@ -55,6 +55,7 @@ typedef struct {
     /* ...the tile's lines, if these continue the run, but no more than this many. */
     int64_t thread_lines, tile_lines;
     bool shuffled; /* threads skip elements, or meet them twice, on the way through a run */
+    bool shared;   /* and other blocks take what they skip, or meet it too */
 } Access;
 
 typedef struct {

@@ -52,18 +52,29 @@ static bool choose_launches(const Problem *problem, const Limits *limits, const 
     return true;
 }
 
+/* Tables are far away in a short launch, and in a cluster, each of whose meetings empties the
+ * first-level cache. Many GPUs are too slow at double precision to do without them. */
+static void choose_twiddles(const Problem *problem, const Choices *choices, Recipe *recipe, int u) {
+    UploadRecipe *upload = &recipe->uploads[u];
+    bool far = (upload->cluster || recipe->overlap) && problem->precision != HONE_F64;
+    uint32_t choice = choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES];
+    upload->twiddles =
+        ((far ? TWIDDLES_COMPUTED : TWIDDLES_PARTIAL) + (int)(choice % TWIDDLE_KINDS)) %
+        TWIDDLE_KINDS;
+}
+
 bool propose_from_draft(const Problem *problem, const Limits *limits, const Choices *choices,
                         Recipe *recipe, Lowered *lowered, Error *error) {
     Program *program = &lowered->parts->program;
     /* Where one upload cannot work in place, it writes the workspace and a copy follows. */
     bool built = program_build(program, problem, recipe, NULL);
     recipe->upload_count += !built;
+    if (!choose_launches(problem, limits, choices, recipe, program, error) ||
+        !geometry_choose(problem, limits, choices, recipe, program, error))
+        return false;
     for (int u = 0; u < recipe->upload_count; u++)
-        recipe->uploads[u].twiddles =
-            (int)(choices->upload[draft_slot(problem, recipe, u)][CHOICE_TWIDDLES] % 3);
-    return choose_launches(problem, limits, choices, recipe, program, error) &&
-           geometry_choose(problem, limits, choices, recipe, program, error) &&
-           lower_recipe(lowered, problem, recipe, limits, error);
+        choose_twiddles(problem, choices, recipe, u);
+    return lower_recipe(lowered, problem, recipe, limits, error);
 }
 
 bool propose_recipe(const Problem *problem, const Limits *limits, const Choices *choices,

@@ -38,9 +38,10 @@ typedef struct {
 } AxisRecipe;
 
 typedef enum {
-    TWIDDLES_PARTIAL, /* read w, w^2, w^4, ... and multiply for the other powers */
-    TWIDDLES_TABLE,   /* read every power */
-    TWIDDLES_COMPUTED /* compute w, w^4, ... from their series, and multiply for the others */
+    TWIDDLES_PARTIAL,  /* read w, w^2, w^4, ... and multiply for the other powers */
+    TWIDDLES_TABLE,    /* read every power */
+    TWIDDLES_COMPUTED, /* compute w, w^4, ... from their series, and multiply for the others */
+    TWIDDLE_KINDS
 } Twiddles;
 
 /* In place of an axis: here the blocks of a cluster deal the tile out anew. */

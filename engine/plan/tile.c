@@ -105,7 +105,8 @@ static bool shuffles(const Step *step, Side side) {
     bool fourth = kind == HONE_DCT4 || kind == HONE_DST4;
     if (side != SIDE_INPUT)
         return step->kind == STEP_TRIG_OUT && (fourth || kind == HONE_DCT3 || kind == HONE_DST3);
-    return step->kind == STEP_TANGLE || (step->kind == STEP_TRIG_IN && fourth);
+    return step->kind == STEP_TANGLE || step->kind == STEP_UNTANGLE ||
+           step->kind == STEP_HERMITIAN || step->kind == STEP_TRIG_IN;
 }
 
 static Access measure_access(const Program *program, int u, Side side, const Pass *pass,
@@ -138,6 +139,8 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     for (const Step *at = &program->steps.item[pass->first]; at < &program->steps.item[pass->end];
          at++)
         access.shuffled |= shuffles(at, side) && problem->axes[at->axis].stride[side] == 1;
+    access.shared = access.shuffled && access.tile_lines > 1 &&
+                    access.tile_run < problem->axes[problem->rank - 1].length / 4;
     access.thread_run *= thread_step * bytes;
     access.tile_run *= tile_step * bytes;
     return access;
