@@ -10,15 +10,15 @@
 
 /* For one compute unit and one microsecond. */
 static const double memory_bytes = 22700;
-static const double unit_bytes = 247000;
-static const double unit_instructions = 300000;
-static const double thread_instructions = 1650;
-static const double network_bytes = 68000;
+static const double unit_bytes = 239000;
+static const double unit_instructions = 357000;
+static const double thread_instructions = 2530;
+static const double network_bytes = 94400;
 
-static const double cached_instructions = 3150;
-static const double launch_us = 2.5;
-static const double overlap_us = 0.89; /* of those */
-static const double memory_latency_us = 0.44;
+static const double cached_instructions = 1590;
+static const double launch_us = 3.0;
+static const double overlap_us = 1.4; /* of those */
+static const double memory_latency_us = 0.55;
 static const double host_launch_us = 3.4;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 enum { GROUP_UNITS = 16 }; /* over which a cluster can spread */
@@ -43,7 +43,7 @@ static double pass_registers(const CostModel *model, const Upload *upload, int p
     double group = (double)tile_group(model->program, upload, pass);
     /* Turns that need not wait for a barrier can be parted again. */
     return labour->registers +
-           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.98 : 0.8));
+           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.95 : 0.8));
 }
 
 static double needed_registers(const CostModel *model, const Upload *upload) {
@@ -55,7 +55,7 @@ static double needed_registers(const CostModel *model, const Upload *upload) {
 
 /* Those that a compiler takes if it may. */
 static double wanted_registers(const CostModel *model, const Upload *upload) {
-    return 1.05 * needed_registers(model, upload) + 14.0;
+    return 1.09 * needed_registers(model, upload) + 8.7;
 }
 
 /* A warp's registers lie in one quarter of the unit, and come in eights. */
@@ -89,8 +89,8 @@ int cost_possible_blocks(const CostModel *model, const Upload *upload) {
 }
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
-static double run_efficiency(Side side, double bytes) {
-    return fmin(1, bytes / 32) / (1 + (side == SIDE_OUTPUT ? 0.47 : 0.23) * 32 / fmax(bytes, 32));
+static double run_efficiency(double bytes) {
+    return fmin(1, bytes / 32) / (1 + 0.3 * 32 / fmax(bytes, 32));
 }
 
 typedef struct {
@@ -121,22 +121,19 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
     double bytes = (double)access->line_bytes * upload->recipe.lines / tile_sharers(upload);
     double tile_run = (double)(access->tile_run * integer_min(lines, access->tile_lines));
     double thread_run = (double)(access->thread_run * integer_min(lines, access->thread_lines));
-    double efficiency = run_efficiency(side, tile_run);
+    double efficiency = run_efficiency(tile_run);
     /* Runs that start anywhere waste parts of sectors, and of cache lines. */
     int64_t alignment =
         access->tile_run *
         (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
-    if (alignment % 32)
-        efficiency *= tile_run / (tile_run + (side == SIDE_OUTPUT ? 4.4 : 2.5));
-    else if (alignment % 128 && (double)alignment < tile_run)
-        efficiency *= tile_run / (tile_run + 2.2);
+    if (alignment % 32 || (alignment % 128 && (double)alignment < tile_run))
+        efficiency *= tile_run / (tile_run + 12.0);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 32.0;
     if (side == SIDE_OUTPUT && access->shuffled)
-        efficiency /= access->shared ? 3.2 : 1.98;
-    bounds->memory += share * bytes / fmax(efficiency, 0.058) / memory_bytes;
-    bounds->units +=
-        bytes * (fmax(1, 108.0 / thread_run) - 1 + 2.1 * access->shuffled) / unit_bytes;
+        efficiency /= access->shared ? 3.2 : 1.95;
+    bounds->memory += share * bytes / fmax(efficiency, 0.059) / memory_bytes;
+    bounds->units += bytes * (fmax(1, 81.0 / thread_run) - 1 + 1.0 * access->shuffled) / unit_bytes;
 }
 
 static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
@@ -150,10 +147,10 @@ static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *u
         run = integer_min(run, element * tile_lines(upload, pass->phase));
     double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
                             problem_real_bytes(&model->program->problem));
-    bounds->network += bytes * (1 + 25.0 / (double)run) / network_bytes;
-    bounds->units += bytes * (4.0 + 554.0 / (double)run) / unit_bytes;
-    bounds->issue += bytes / (double)element * 48.0 / unit_instructions;
-    bounds->alone += 0.15 * upload->recipe.cluster;
+    bounds->network += bytes * (1 + 7.2 / (double)run) / network_bytes;
+    bounds->units += bytes * (4.8 + 467.0 / (double)run) / unit_bytes;
+    bounds->issue += bytes / (double)element * 50.0 / unit_instructions;
+    bounds->alone += 0.039 * upload->recipe.cluster;
 }
 
 /* The instructions in an upload's code. */
@@ -180,7 +177,7 @@ static double bank_conflicts(const CostModel *model, const Upload *upload, const
         run = pass->work.item[i] == DIM_LINE ? tile_lines(upload, pass->phase)
                                              : model->program->steps.size[pass->work.item[i]];
     int64_t banks = 64 / problem_real_bytes(&model->program->problem);
-    return run % banks && banks % run ? 1.32 : 1;
+    return run % banks && banks % run ? 1.28 : 1;
 }
 
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
@@ -196,14 +193,14 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     bounds->units +=
         slots * model->labours[p].moved_bytes * bank_conflicts(model, upload, pass) / unit_bytes;
     bounds->alone += values * model->labours[p].instructions / thread_instructions +
-                     0.00011 * (double)threads * (1 + pass->held);
+                     0.00028 * (double)threads * (1 + pass->held);
     /* Spills go through to the second-level cache. */
-    double excess = pass_registers(model, upload, p) - (double)allowed_registers(model, upload);
-    double spilled =
-        4 * fmax(excess, 0) * (double)lanes / (double)tile_group(model->program, upload, pass);
-    bounds->units += 2.8 * spilled / unit_bytes;
-    bounds->memory += 2.6 * spilled / memory_bytes;
-    bounds->alone += 0.00048 * spilled / (double)threads;
+    double excess =
+        fmax(0, pass_registers(model, upload, p) - (double)allowed_registers(model, upload));
+    double spilled = 4 * excess * (1 + excess / 41.0) * (double)lanes /
+                     (double)tile_group(model->program, upload, pass);
+    bounds->units += 6.0 * spilled / unit_bytes;
+    bounds->memory += 1.67 * spilled / memory_bytes;
     if (pass->sends)
         add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
@@ -218,17 +215,17 @@ static double uncached_share(const CostModel *model) {
     double cache = (double)integer_max(model->limits->cache, 1);
     double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
     if (!model->pieces)
-        return fmin(1, 0.34 + 0.82 * fmax(0, bytes / cache - 0.011));
+        return fmin(1, 0.19 + 1.28 * bytes / cache);
     double kept =
-        (0.99 * bytes + 0.54 * model->lag_bytes) * (model->program->workspace_numbers ? 2.0 : 1);
-    return fmin(1.16, 0.73 + 1.51 * fmax(0, kept / cache - 0.26));
+        (1.02 * bytes + 0.32 * model->lag_bytes) * (model->program->workspace_numbers ? 2.5 : 1);
+    return fmin(1.34, 0.73 + 0.99 * fmax(0, kept / cache - 0.21));
 }
 
 /* Blocks wait if the lag is shorter than what is under way. */
 static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
     double under_way =
         blocks * model->limits->units * (double)(upload->access->line_bytes * upload->recipe.lines);
-    return 1 + 1.46 * fmax(0, 1 - model->lag_bytes / (0.4 * under_way));
+    return 1 + 0.3 * fmax(0, (0.5 * under_way + 138000.0) / model->lag_bytes - 1);
 }
 
 enum { BOUNDS = 5 };
@@ -248,27 +245,28 @@ static double time_upload(const CostModel *model, const Upload *upload, double s
     add_access(&bounds, upload, SIDE_OUTPUT, 1);
     if (upload->access[SIDE_SPECTRUM].line_bytes)
         add_access(&bounds, upload, SIDE_SPECTRUM,
-                   fmin(1, 0.026 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
-                                       (double)problem_bytes(problem, SIDE_OUTPUT)));
+                   fmin(1, 0.11 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
+                                      (double)problem_bytes(problem, SIDE_OUTPUT)));
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
     double allowed = (double)allowed_registers(model, upload);
-    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.05 : 1;
-    bounds.alone *= 1 + 1.22 * fmax(0, wanted_registers(model, upload) / allowed - 1);
+    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.06 : 1;
+    bounds.alone *= 1 + 0.86 * fmax(0, wanted_registers(model, upload) / allowed - 1);
     double missed =
         fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
-    bounds.issue *= 1 + 0.41 * missed + 0.11 * upload->recipe.rolled;
-    bounds.alone *= 1 + 0.71 * missed;
+    bounds.issue *= 1 + 0.23 * missed + 0.1 * upload->recipe.rolled;
+    bounds.alone *= 1 + 0.73 * missed;
 
     bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
-        fmax(bounds.alone, busy + memory_latency_us) + 0.51 * bounds.memory + 2.5 * bounds.network;
+        fmax(bounds.alone, busy + memory_latency_us) + 0.49 * bounds.memory + 2.9 * bounds.network;
 
     /* A cluster starts only once there is room for all of its blocks. */
     int resident = cost_resident_blocks(model, upload);
-    double blocks = resident - 0.75 * upload->recipe.cluster / (upload->recipe.cluster + 3.2) -
-                    1.01 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
+    double idle = 2.8 * upload->recipe.cluster / (upload->recipe.cluster + 15.0) +
+                  3.4 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
+    double blocks = resident / (1 + idle / resident);
     if (model->pieces)
         alone *= pipeline_wait(model, upload, blocks);
     double limits[] = {bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks};
@@ -277,7 +275,7 @@ static double time_upload(const CostModel *model, const Upload *upload, double s
                                          model->limits->units);
     for (int i = 0; i < BOUNDS; i++)
         sums[i] += turns * limits[i];
-    return launch_us + (turns - 1) * block + fmax(1.26 * alone, block);
+    return launch_us + (turns - 1) * block + fmax(1.17 * alone, block);
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {
@@ -296,7 +294,7 @@ static double cost_part(const Part *part, const Recipe *recipe, const Limits *li
     for (int u = 0; u < program->upload_count; u++)
         cost += time_upload(&model, &program->uploads[u], sums);
     /* Its uploads run side by side, so one can use what another leaves idle. */
-    return model.pieces ? 0.68 * cost + 0.34 * norm(sums) : cost;
+    return model.pieces ? 0.8 * cost + 0.2 * norm(sums) : cost;
 }
 
 double cost_lowered(const Lowered *lowered, const Limits *limits) {

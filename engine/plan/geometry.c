@@ -65,8 +65,9 @@ static void try_caps(const Search *search, Geometry *geometry, Upload *upload) {
     int least = cost_resident_blocks(model, upload);
     int most = (int)integer_min(cost_possible_blocks(model, upload), least + 2);
     for (int blocks = least; blocks <= most; blocks++) {
-        /* Where few blocks share a unit, the compiler must not take one away. */
-        upload->recipe.resident = blocks > least || (blocks > 1 && blocks <= 6) ? blocks : 0;
+        /* Where few blocks share a unit, the compiler must neither take one away, nor spill to
+         * add one that shared memory has no room for. */
+        upload->recipe.resident = blocks > least || blocks <= 6 ? blocks : 0;
         try_geometry(search, geometry, upload);
     }
 }

@@ -108,7 +108,8 @@ static void try_changes(Heuristic *heuristic) {
             try_options(heuristic, &choices, &choices.axis[i][CHOICE_PADDING], 3);
         }
     }
-    try_options(heuristic, &choices, &choices.whole[CHOICE_RADIX], RADIX_OPTIONS);
+    /* The model cannot be trusted with the last option, the largest radices. */
+    try_options(heuristic, &choices, &choices.whole[CHOICE_RADIX], RADIX_OPTIONS - 1);
     try_options(heuristic, &choices, &choices.whole[CHOICE_TILE], 2);
 }
 

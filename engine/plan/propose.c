@@ -16,7 +16,7 @@ bool propose_may_pipeline(const Problem *problem, const Limits *limits) {
 
 /* The lag that the choices ask for, in KiB. */
 static int choose_lag(const Problem *problem, const Limits *limits, const Choices *choices) {
-    static const int cache_percent[] = {0, 20, 10, 32, 0, 7, 24, 13, 16, 5};
+    static const int cache_percent[] = {0, 22, 13, 32, 0, 7, 24, 10, 16, 19};
     static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
     uint32_t choice = choices->whole[CHOICE_LAG];
     if (!limits->orders_blocks || !problem->loop_rank || choices_clusters(choices, limits))
