@@ -68,14 +68,14 @@ TEST(the_real_program_finds_a_device) {
 
 TEST(explain_gives_the_plan_as_json) {
     cJSON *json =
-        cJSON_Parse(SHELL(0, "honefft explain C2C:47x4096:inplace --max-shared 4K --json"));
+        cJSON_Parse(SHELL(0, "honefft explain C2C:47x8192:inplace --max-shared 4K --json"));
     assert_string_equal(cJSON_GetStringValue(cJSON_GetObjectItem(json, "problem")),
-                        "c2c:47x4096:inplace");
+                        "c2c:47x8192:inplace");
     assert_string_equal(cJSON_GetStringValue(cJSON_GetObjectItem(json, "origin")), "default");
     assert_true(cJSON_IsObject(cJSON_GetObjectItem(json, "recipe")));
     assert_in_range(cJSON_GetObjectItem(json, "uploads")->valueint, 2, 3);
     assert_in_range(cJSON_GetObjectItem(json, "launches")->valueint, 3, 6);
-    assert_in_range(cJSON_GetObjectItem(json, "workspace_bytes")->valueint, 1, 4 * 47 * 4096 * 8);
+    assert_in_range(cJSON_GetObjectItem(json, "workspace_bytes")->valueint, 1, 4 * 47 * 8192 * 8);
     assert_string_equal(cJSON_GetObjectItem(json, "algorithms")->child->next->valuestring, "radix");
     cJSON_Delete(json);
     ASSERT_HAS(SHELL(0, "honefft explain c2c:8 --source"), "hone_kernel(");

@@ -174,7 +174,7 @@ TEST(callbacks_and_several_gpus_are_cuffts_alone) {
 /* Where cuFFT had to run, that counts as the want of memory. */
 static hone_status cycle(Error *error) {
     cufftHandle plan = 0;
-    if (cufftPlan1d(&plan, 4096, CUFFT_C2C, 1))
+    if (cufftPlan1d(&plan, 4099, CUFFT_C2C, 1))
         return HONE_DEVICE_ERROR;
     cufftResult result = cufftXtExec(plan, one, one, CUFFT_FORWARD);
     error_set(error, HONE_OK, "the execution returned %d", result);
@@ -184,7 +184,7 @@ static hone_status cycle(Error *error) {
 }
 
 TEST(without_memory_cufft_runs) {
-    mock_cuda_tune("c2c:4096:inplace", 2);
+    mock_cuda_tune("c2c:4099:inplace", 2);
     assert_in_range(scarcity_sweep(cycle), 10, 1000);
 }
 
@@ -197,7 +197,7 @@ static void *work(void *token) {
 }
 
 TEST(threads_have_their_own_handles) {
-    mock_cuda_tune("c2c:4096:inplace", 2);
+    mock_cuda_tune("c2c:4099:inplace", 2);
     support_in_threads(work, one);
 }
 

@@ -1,6 +1,6 @@
-/* A block is bound by memory bandwidth, by instruction issue, by the load and store units, by the
- * network between the blocks of a cluster, or by its own latency where too few blocks share a
- * compute unit. A norm joins the five. The constants are fitted to timed recipes on an H100. */
+/* A block is bound by memory bandwidth, by instruction issue, by the load and store units, or by
+ * its own latency where too few blocks share a compute unit. A norm joins the four. The constants
+ * are fitted to timed recipes on an H100, and only their joint effect is meant to be true. */
 #include "engine/plan/cost.h"
 
 #include "base/integer.h"
@@ -11,16 +11,16 @@
 /* For one compute unit and one microsecond. */
 static const double memory_bytes = 22700;
 static const double unit_bytes = 239000;
-static const double unit_instructions = 357000;
-static const double thread_instructions = 2530;
-static const double network_bytes = 94400;
+static const double unit_instructions = 366000;
+static const double thread_instructions = 3040;
 
-static const double cached_instructions = 1590;
-static const double launch_us = 3.0;
-static const double overlap_us = 1.4; /* of those */
-static const double memory_latency_us = 0.55;
+static const double cached_instructions = 1400;
+static const double launch_us = 3.1;
+static const double overlap_us = 1.3; /* of those */
+static const double memory_latency_us = 0.44;
 static const double host_launch_us = 3.4;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
+enum { LONG_CODE = 6000 }; /* instructions */
 enum { GROUP_UNITS = 16 }; /* over which a cluster can spread */
 
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
@@ -43,7 +43,7 @@ static double pass_registers(const CostModel *model, const Upload *upload, int p
     double group = (double)tile_group(model->program, upload, pass);
     /* Turns that need not wait for a barrier can be parted again. */
     return labour->registers +
-           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.95 : 0.8));
+           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.96 : 0.79));
 }
 
 static double needed_registers(const CostModel *model, const Upload *upload) {
@@ -55,7 +55,7 @@ static double needed_registers(const CostModel *model, const Upload *upload) {
 
 /* Those that a compiler takes if it may. */
 static double wanted_registers(const CostModel *model, const Upload *upload) {
-    return 1.09 * needed_registers(model, upload) + 8.7;
+    return 1.09 * needed_registers(model, upload) + 8.2;
 }
 
 /* A warp's registers lie in one quarter of the unit, and come in eights. */
@@ -94,7 +94,7 @@ static double run_efficiency(double bytes) {
 }
 
 typedef struct {
-    double memory, issue, units, network, alone; /* microseconds for one block */
+    double memory, issue, units, alone, exchange; /* microseconds for one block */
 } Bounds;
 
 /* The lines of a block that follow each other in memory, if those of the whole upload do. */
@@ -133,7 +133,7 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
     if (side == SIDE_OUTPUT && access->shuffled)
         efficiency /= access->shared ? 3.2 : 1.95;
     bounds->memory += share * bytes / fmax(efficiency, 0.059) / memory_bytes;
-    bounds->units += bytes * (fmax(1, 81.0 / thread_run) - 1 + 1.0 * access->shuffled) / unit_bytes;
+    bounds->units += bytes * (fmax(1, 81.0 / thread_run) - 1 + access->shuffled) / unit_bytes;
 }
 
 static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
@@ -147,10 +147,10 @@ static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *u
         run = integer_min(run, element * tile_lines(upload, pass->phase));
     double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
                             problem_real_bytes(&model->program->problem));
-    bounds->network += bytes * (1 + 7.2 / (double)run) / network_bytes;
-    bounds->units += bytes * (4.8 + 467.0 / (double)run) / unit_bytes;
-    bounds->issue += bytes / (double)element * 50.0 / unit_instructions;
-    bounds->alone += 0.039 * upload->recipe.cluster;
+    bounds->units += bytes * (4.7 + 482.0 / (double)run) / unit_bytes;
+    bounds->issue += bytes / (double)element * 52.0 / unit_instructions;
+    bounds->alone += 0.028 * upload->recipe.cluster;
+    bounds->exchange += bytes / 30900.0;
 }
 
 /* The instructions in an upload's code. */
@@ -167,17 +167,18 @@ static double code_length(const CostModel *model, const Upload *upload, bool rol
 }
 
 bool cost_wants_loops(const CostModel *model, const Upload *upload) {
-    return code_length(model, upload, false) > 1.3 * cached_instructions;
+    return code_length(model, upload, false) > LONG_CODE;
 }
 
-/* Requests to shared memory for each one that is needed. They meet where the fastest dim ends. */
+/* Requests to shared memory for each one that is needed. Threads meet in a bank where the fastest
+ * dim ends within a request. */
 static double bank_conflicts(const CostModel *model, const Upload *upload, const Pass *pass) {
     int64_t run = 1;
     for (int i = 0; i < pass->work.count && run == 1; i++)
         run = pass->work.item[i] == DIM_LINE ? tile_lines(upload, pass->phase)
                                              : model->program->steps.size[pass->work.item[i]];
     int64_t banks = 64 / problem_real_bytes(&model->program->problem);
-    return run % banks && banks % run ? 1.28 : 1;
+    return run % banks && banks % run ? 1.29 : 1;
 }
 
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
@@ -197,10 +198,10 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     /* Spills go through to the second-level cache. */
     double excess =
         fmax(0, pass_registers(model, upload, p) - (double)allowed_registers(model, upload));
-    double spilled = 4 * excess * (1 + excess / 41.0) * (double)lanes /
+    double spilled = 4 * excess * (1 + excess / 37.0) * (double)lanes /
                      (double)tile_group(model->program, upload, pass);
-    bounds->units += 6.0 * spilled / unit_bytes;
-    bounds->memory += 1.67 * spilled / memory_bytes;
+    bounds->units += 5.4 * spilled / unit_bytes;
+    bounds->memory += 1.58 * spilled / memory_bytes;
     if (pass->sends)
         add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
@@ -215,20 +216,19 @@ static double uncached_share(const CostModel *model) {
     double cache = (double)integer_max(model->limits->cache, 1);
     double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
     if (!model->pieces)
-        return fmin(1, 0.19 + 1.28 * bytes / cache);
-    double kept =
-        (1.02 * bytes + 0.32 * model->lag_bytes) * (model->program->workspace_numbers ? 2.5 : 1);
-    return fmin(1.34, 0.73 + 0.99 * fmax(0, kept / cache - 0.21));
+        return fmin(1, 0.19 + 1.29 * bytes / cache);
+    double kept = (bytes + 0.33 * model->lag_bytes) * (model->program->workspace_numbers ? 2.4 : 1);
+    return fmin(1.34, 0.74 + 1.02 * fmax(0, kept / cache - 0.21));
 }
 
 /* Blocks wait if the lag is shorter than what is under way. */
 static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
     double under_way =
         blocks * model->limits->units * (double)(upload->access->line_bytes * upload->recipe.lines);
-    return 1 + 0.3 * fmax(0, (0.5 * under_way + 138000.0) / model->lag_bytes - 1);
+    return 1 + 0.34 * fmax(0, 0.47 * under_way / model->lag_bytes - 1);
 }
 
-enum { BOUNDS = 5 };
+enum { BOUNDS = 4 };
 
 static double norm(const double bounds[BOUNDS]) {
     double sum = 0;
@@ -245,37 +245,37 @@ static double time_upload(const CostModel *model, const Upload *upload, double s
     add_access(&bounds, upload, SIDE_OUTPUT, 1);
     if (upload->access[SIDE_SPECTRUM].line_bytes)
         add_access(&bounds, upload, SIDE_SPECTRUM,
-                   fmin(1, 0.11 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
+                   fmin(1, 0.13 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
                                       (double)problem_bytes(problem, SIDE_OUTPUT)));
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
     double allowed = (double)allowed_registers(model, upload);
-    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.06 : 1;
-    bounds.alone *= 1 + 0.86 * fmax(0, wanted_registers(model, upload) / allowed - 1);
+    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.07 : 1;
+    bounds.alone *= 1 + 0.97 * fmax(0, wanted_registers(model, upload) / allowed - 1);
     double missed =
         fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
-    bounds.issue *= 1 + 0.23 * missed + 0.1 * upload->recipe.rolled;
-    bounds.alone *= 1 + 0.73 * missed;
+    bounds.issue *= 1 + 0.25 * missed + 0.11 * upload->recipe.rolled;
+    bounds.alone *= 1 + 1.06 * missed;
 
     bounds.memory *= uncached_share(model);
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
-        fmax(bounds.alone, busy + memory_latency_us) + 0.49 * bounds.memory + 2.9 * bounds.network;
+        fmax(bounds.alone, busy + memory_latency_us) + 0.5 * bounds.memory + bounds.exchange;
 
     /* A cluster starts only once there is room for all of its blocks. */
     int resident = cost_resident_blocks(model, upload);
-    double idle = 2.8 * upload->recipe.cluster / (upload->recipe.cluster + 15.0) +
-                  3.4 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
+    double idle = 3.2 * upload->recipe.cluster / (upload->recipe.cluster + 19.0) +
+                  3.5 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
     double blocks = resident / (1 + idle / resident);
     if (model->pieces)
         alone *= pipeline_wait(model, upload, blocks);
-    double limits[] = {bounds.memory, bounds.issue, bounds.units, bounds.network, alone / blocks};
+    double limits[] = {bounds.memory, bounds.issue, bounds.units, alone / blocks};
     double block = norm(limits);
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
                                          model->limits->units);
     for (int i = 0; i < BOUNDS; i++)
         sums[i] += turns * limits[i];
-    return launch_us + (turns - 1) * block + fmax(1.17 * alone, block);
+    return launch_us + (turns - 1) * block + fmax(1.14 * alone, block);
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {

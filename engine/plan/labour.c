@@ -13,20 +13,20 @@ typedef struct {
     double registers;                   /* besides, in complex numbers */
 } StepLabour;
 
-/* With a power of two, most of a twiddle's arithmetic is the butterfly's own. */
+/* A power of two shares its twiddles' arithmetic with the butterfly, but holds them for longer. */
 static StepLabour twiddle_labour(const Step *step, const Pass *pass, Twiddles twiddles) {
     if (step->dim != pass->dim)
-        return (StepLabour){14.0, 5.9, 0, 0.067, 0.44};
+        return (StepLabour){13.0, 6.0, 0, 0.075, 0.41};
     double roots = log2(pass->radix);
     StepLabour labour = step->role == ROLE_PULL && !(pass->radix & (pass->radix - 1))
-                            ? (StepLabour){14.0, 0, 0, 0.0024, 0.88 * roots}
-                            : (StepLabour){16.0, 0, 0, 0.012, 0.35 * roots};
+                            ? (StepLabour){14.0, 0, 0, 0, 0.93 * roots}
+                            : (StepLabour){16.0, 0, 0, 0.0099, 0.39 * roots};
     if (twiddles == TWIDDLES_TABLE)
-        return (StepLabour){1.11 * labour.arithmetic, 1.89, 0.019 * labour.arithmetic, 0.0082, 2.8};
+        return (StepLabour){1.13 * labour.arithmetic, 1.87, 0.3, 0, 2.8};
     if (twiddles == TWIDDLES_COMPUTED)
-        labour.arithmetic += 0.43 * roots / pass->radix;
+        labour.arithmetic += 0.41 * roots / pass->radix;
     else
-        labour.reads = 0.56 * roots / pass->radix;
+        labour.reads = 0.57 * roots / pass->radix;
     return labour;
 }
 
@@ -35,26 +35,26 @@ static StepLabour step_labour(const Steps *steps, const Step *step, const Pass *
     switch (step->kind) {
     case STEP_BUTTERFLY:
         return (StepLabour){.arithmetic =
-                                1.88 * radices_butterfly_cost(pass->radix) + 0.11 * pass->radix};
+                                1.91 * radices_butterfly_cost(pass->radix) + 0.11 * pass->radix};
     case STEP_TWIDDLE:
         return twiddle_labour(step, pass, step_twiddles(step, steps->size, twiddles));
-    case STEP_PRODUCT: return (StepLabour){3, 2.9, 1.7, 0.16, 2.4};
-    case STEP_SPECTRUM: return (StepLabour){3, 0.16, 0.13, 0.21, 2.3};
+    case STEP_PRODUCT: return (StepLabour){3, 4.0, 1.53, 0.18, 2.2};
+    case STEP_SPECTRUM: return (StepLabour){3, 0.15, 0.1, 0.21, 2.2};
     case STEP_CHIRP_IN:
-    case STEP_CHIRP_OUT: return (StepLabour){1, 0.067, 0.029, 0.0027, 0.22};
+    case STEP_CHIRP_OUT: return (StepLabour){1, 0, 0, 0, 0.23};
     case STEP_RADER_IN:
-    case STEP_RADER_OUT: return (StepLabour){0, 26.0, 1.2, 0.004, 0.63};
-    case STEP_UNTANGLE: return (StepLabour){10, 1.51, 1.67, 0.17, 2.1};
-    case STEP_TANGLE: return (StepLabour){10, 0.45, 2.1, 0.087, 2.3};
-    case STEP_TRIG_IN: return (StepLabour){4, 4.0, 1.34, 0.0066, 0.82};
-    case STEP_TRIG_OUT: return (StepLabour){4, 0.26, 0.099, 0.003, 1.84};
+    case STEP_RADER_OUT: return (StepLabour){0, 26.0, 1.17, 0, 0.65};
+    case STEP_UNTANGLE: return (StepLabour){10, 1.73, 1.63, 0.16, 2.2};
+    case STEP_TANGLE: return (StepLabour){10, 0.45, 1.9, 0.088, 2.3};
+    case STEP_TRIG_IN: return (StepLabour){4, 5.2, 1.24, 0, 1.14};
+    case STEP_TRIG_OUT: return (StepLabour){4, 0.24, 0.12, 0, 1.86};
     case STEP_ONE_SIDED:
-    case STEP_SEPARATE: return (StepLabour){2, 9.4, 0.045, 0.0076, 0.56};
+    case STEP_SEPARATE: return (StepLabour){2, 8.6, 0, 0, 0.58};
     case STEP_HERMITIAN:
-    case STEP_REFLECT: return (StepLabour){2, 0.11, 0.078, 0.0023, 0.031};
-    case STEP_FOLD: return (StepLabour){1, 3.2, 0.018, 0.0048, 0.044};
+    case STEP_REFLECT: return (StepLabour){2, 0, 0, 0, 0};
+    case STEP_FOLD: return (StepLabour){1, 3.5, 0, 0, 0};
     case STEP_SQUEEZE:
-    case STEP_SPREAD: return (StepLabour){0, 36.0, 3.2, 0.069, 0.38};
+    case STEP_SPREAD: return (StepLabour){0, 37.0, 3.1, 0.07, 0.33};
     default: return (StepLabour){0};
     }
 }
@@ -77,8 +77,8 @@ Labour labour_of(const Program *program, const Upload *upload, const Pass *pass)
     const Steps *steps = &program->steps;
     double words = problem_real_bytes(&program->problem) / 2.0; /* in a complex number */
     double prime = (double)integer_greatest_prime(pass->radix);
-    StepLabour sum = {0, 0.16 + 2.7 * pass->work.count / pass->radix, 2, 1.1,
-                      0.18 * prime + 0.0013 * prime * prime};
+    StepLabour sum = {0, 2.8 * pass->work.count / pass->radix, 2, 1.1,
+                      0.18 * prime + 0.0014 * prime * prime};
     for (const Step *step = &steps->item[pass->first]; step < &steps->item[pass->end]; step++) {
         StepLabour labour = step_labour(steps, step, pass, (Twiddles)upload->recipe.twiddles);
         sum.arithmetic += labour.arithmetic;
@@ -88,13 +88,12 @@ Labour labour_of(const Program *program, const Upload *upload, const Pass *pass)
         sum.registers += labour.registers;
     }
     if (is_half(program, upload, pass)) {
-        sum.arithmetic *= 0.5;
-        sum.reads -= 1.2;
-        sum.kept *= 0.56;
+        sum.arithmetic *= 0.48;
+        sum.reads -= 1.16;
+        sum.kept *= 0.55;
     }
-    return (Labour){.instructions = sum.arithmetic * (words > 2 ? 1.35 : 1) + sum.indexing,
+    return (Labour){.instructions = sum.arithmetic * (words > 2 ? 1.36 : 1) + sum.indexing,
                     .moved_bytes = 4 * words * sum.reads,
-                    .turn_registers =
-                        (words * sum.kept + (pass->sends ? 0.011 : 0.0051)) * pass->radix + 1.31,
-                    .registers = 1.26 + words * sum.registers};
+                    .turn_registers = words * sum.kept * pass->radix + 1.3,
+                    .registers = 1.41 + words * sum.registers};
 }
