@@ -159,6 +159,13 @@ static bool judge(const Field *field, Error *error) {
                 field->compared);
 }
 
+static bool is_stranded(const Field *field) {
+    for (int i = 0; i < field->count; i++)
+        if (field->lanes[i].fatal)
+            return true;
+    return false;
+}
+
 static bool run_suite(Field *field, const Suite *suite, Error *error) {
     const Bench *bench = field->bench;
     for (size_t i = 0; i < suite->count; i++) {
@@ -171,6 +178,10 @@ static bool run_suite(Field *field, const Suite *suite, Error *error) {
         } else {
             fprintf(stderr, "honefft: %s: %s\n", spelling_format(request).text, error->message);
             field->failures++;
+            if (is_stranded(field))
+                return FAIL(error, HONE_DEVICE_ERROR,
+                            "stopped at %s: the other problems need a new run",
+                            spelling_format(request).text);
         }
     }
     sum_up(field, suite->name);

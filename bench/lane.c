@@ -38,6 +38,12 @@ static bool try_variant(Lane *lane, Error *error) {
                                                       HUGE_VAL, &lane->time_us, error));
 }
 
+/* A kernel that faults takes the context with it. */
+static bool device_works(Course *course) {
+    double time_us = 0;
+    return course_time(course, course_copy, course, &time_us, &(Error){0});
+}
+
 /* Keeps the fastest variant that works. */
 static bool prepare_lane(Lane *lane, Course *course, const hone_options *options, Error *error) {
     const Library *library = lane->library;
@@ -45,10 +51,13 @@ static bool prepare_lane(Lane *lane, Course *course, const hone_options *options
         Lane other = {.library = library,
                       .contestant = contestant_make(library, course, options, v)};
         other.competes = try_variant(&other, error);
+        lane->fatal = !other.competes && !device_works(course);
         bool better = other.competes && (!lane->competes || other.time_us < lane->time_us);
         contestant_free(better ? &lane->contestant : &other.contestant);
         if (better)
             *lane = other;
+        if (lane->fatal)
+            return FAIL_IN(error, "%s has left the device unusable", library->name);
     }
     if (!lane->competes && library->backends && error->status != HONE_UNSUPPORTED)
         fprintf(stderr, "honefft: %s is left out of %s: %s\n", library->name,

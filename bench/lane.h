@@ -10,6 +10,7 @@ typedef struct {
     const Library *library;
     Contestant contestant;
     bool competes;
+    bool fatal; /* it failed, and the device with it */
     double plan_ms, error, time_us, noise_us;
 } Lane;
 

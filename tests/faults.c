@@ -10,6 +10,9 @@
 /* Under any fault, time is simulated: each launch adds to this. */
 static double elapsed_us;
 
+/* A kernel has faulted, and nothing runs any more. */
+static bool ruined;
+
 static bool strikes(const char *name, const Ir *ir) {
     const char *fault = text_setting("FAULT");
     int64_t spared = 0;
@@ -40,6 +43,9 @@ static bool launch_kernel(const Device *device, void *queue, void *function, con
                           const Buffer *arguments, int count, Error *error) {
     if (strikes("crash", function))
         raise(SIGKILL);
+    ruined |= strikes("ruin", function);
+    if (ruined)
+        return FAIL(error, HONE_DEVICE_ERROR, "an illegal address");
     while (strikes("hang", function))
         pause();
     elapsed_us += strikes("instant", function) ? -9.999 : strikes("faster", function) ? 40 : 90;
@@ -50,7 +56,8 @@ static bool time_work(const Device *device, Work *work, void *context, double *m
                       Error *error) {
     static int samples;
     elapsed_us = 10;
-    bool ok = driver_interpreter.time(device, work, context, microseconds, error);
+    bool ok = (!ruined || FAIL(error, HONE_DEVICE_ERROR, "an illegal address")) &&
+              driver_interpreter.time(device, work, context, microseconds, error);
     if (text_setting("FAULT"))
         *microseconds = elapsed_us * (1 + 0.01 * (samples++ * 3 % 7));
     return ok;

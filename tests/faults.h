@@ -6,6 +6,7 @@
  *     stall    compiles for ever         hang     runs for ever
  *     wrong    is miscompiled            instant  is timed at a nanosecond
  *     faster   is timed at half          noise    is as fast as the others, within the noise
+ *     ruin     fails, and so does all work after it
  *
  * COMPILER=NAME names another compiler. */
 #pragma once

@@ -126,6 +126,10 @@ TEST(bench_writes_a_row_for_each_library) {
     assert_int_equal(support_count(csv, ",honefft-default,"), 2);
     assert_int_equal(support_count(csv, ",copy,"), 2);
     ASSERT_HAS(SHELL(1, "FAULT=wrong:0 honefft bench c2c:48"), "L2 error");
+    const char *output = SHELL(1, "FAULT=ruin:0 honefft bench c2c:48 c2c:50");
+    ASSERT_HAS(output, "c2c:48: honefft has left the device unusable: an illegal address");
+    ASSERT_HAS(output, "stopped at c2c:48");
+    ASSERT_LACKS(output, "c2c:50");
 }
 
 /* Under a fault, a launch takes a simulated 90 us, or 40 if it is faster. */

@@ -200,9 +200,14 @@ static bool feed_device(Session *session, Census census, Error *error) {
 
 static void finish_compiling(Session *session, int worker) {
     Binary *binary = session->binaries.items;
-    while (binary->state != BINARY_COMPILING || binary->worker != worker)
+    const Binary *end = binary + session->binaries.count;
+    while (binary < end && (binary->state != BINARY_COMPILING || binary->worker != worker))
         binary++;
     Reply reply;
+    if (binary == end) { /* it is left over from the previous problem */
+        worker_receive(&session->crew->workers[worker], &reply, NULL);
+        return;
+    }
     worker_receive(&session->crew->workers[worker], &reply, &binary->packed);
     binary->state = reply.error.status ? BINARY_FAILED : BINARY_READY;
     snprintf(binary->reason, sizeof binary->reason, "%s", reply.error.message);
@@ -308,8 +313,10 @@ bool session_search(Session *session, Error *error) {
         ok = advance(session, census, error);
         session->watcher(session, session->watcher_context);
     }
+    /* A new compiler may have to open the device, which takes NVIDIA's OpenCL longer than most
+     * kernels do. On a GPU, which the finals do not share with them, they may therefore finish. */
     for (int i = !!ok; i < crew->count; i++)
-        if (crew->workers[i].busy)
+        if (crew->workers[i].busy && !(ok && crew->device.gpu))
             worker_stop(&crew->workers[i]);
     if (ok && crew->workers->busy)
         ok = finish_running(session, error);

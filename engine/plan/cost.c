@@ -130,6 +130,9 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
         efficiency *= tile_run / (tile_run + 12.0);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 32.0;
+    /* A sector that two instructions fill travels to the cache twice. */
+    if (side == SIDE_OUTPUT && thread_run < tile_run && fmod(thread_run, 32) > 0)
+        efficiency /= 1.15;
     if (side == SIDE_OUTPUT && access->shuffled)
         efficiency /= access->shared ? 3.2 : 1.95;
     bounds->memory += share * bytes / fmax(efficiency, 0.059) / memory_bytes;
