@@ -24,6 +24,7 @@ static bool strikes(const char *name, const Ir *ir) {
 
 static bool describe(Device *device, Error *error) {
     bool ok = driver_interpreter.describe(device, error);
+    device->gpu = text_setting("GPU");
     if (text_setting("COMPILER"))
         snprintf(device->compiler, sizeof device->compiler, "%s", text_setting("COMPILER"));
     return ok;

@@ -8,7 +8,7 @@
  *     faster   is timed at half          noise    is as fast as the others, within the noise
  *     ruin     fails, and so does all work after it
  *
- * COMPILER=NAME names another compiler. */
+ * COMPILER=NAME names another compiler, and GPU=1 makes the device count as a GPU. */
 #pragma once
 
 #include "engine/driver/driver.h"

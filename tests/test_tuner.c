@@ -45,6 +45,14 @@ TEST(bad_candidates_are_recorded_and_skipped) {
     }
 }
 
+TEST(a_compiler_left_over_from_one_problem_does_not_harm_the_next) {
+    const char *log =
+        SHELL(0, "GPU=1 FAULT=stall:%ld " TUNE PROBLEM " " PROBLEM ":inverse --budget 700ms",
+              planned_threads("--no-wisdom"));
+    assert_int_equal(support_count(log, " 0 rejected"), 2);
+    ASSERT_HAS(SHELL(0, "honefft wisdom list --wisdom w"), "entries: 2");
+}
+
 TEST(a_problem_without_a_sound_recipe_costs_only_itself) {
     const char *log = SHELL(1, "FAULT=wrong:0 " TUNE "c2c:240 c2c:2 --budget 1ms");
     ASSERT_HAS(log, "c2c:240: failed: no recipe works");
@@ -139,6 +147,7 @@ TEST(the_slurm_example_covers_a_list) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(bad_candidates_are_recorded_and_skipped),
+        IN_SCRATCH(a_compiler_left_over_from_one_problem_does_not_harm_the_next),
         IN_SCRATCH(a_problem_without_a_sound_recipe_costs_only_itself),
         IN_SCRATCH(a_gain_wins_and_noise_does_not),
         IN_SCRATCH(tuning_starts_from_what_a_plan_would_take),
