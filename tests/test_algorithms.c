@@ -1,8 +1,12 @@
 /* Forms of the algorithms that only some recipes have, at their limits. */
 #include "tests/support.h"
 
+#include "base/number.h"
+#include "engine/kernel/complex.h"
+#include "engine/kernel/root.h"
 #include "tests/interpreter.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static Lowered lowered;
@@ -67,9 +71,58 @@ TEST(a_real_bluestein_needs_only_one_and_a_half_times_the_length) {
     ASSERT_HAS(error.message, "cannot have the length 55");
 }
 
+/* The largest error among roots spread over the whole circle, in unit roundoffs. */
+static double root_error(const Device *device, hone_precision precision, int64_t n) {
+    enum { THREADS = 64, BLOCKS = 16, ROOTS = THREADS * BLOCKS };
+    const Launch launch = {.threads = THREADS, .blocks = BLOCKS};
+    const int64_t stride = n / ROOTS | 1;
+    double roots[2 * ROOTS];
+    Ir ir;
+    Error error;
+    ASSERT_OK(ir_start(&ir, kernel_storage_type(precision), THREADS, BLOCKS, &error));
+    int target = ir_add_buffer(&ir, IR_GLOBAL, ir.real_type, true);
+    Value thread = ir_thread(&ir);
+    Value index = ir_accumulate(&ir, thread, ir_block(&ir), THREADS);
+    Complex w = complex_root(&ir, ir_affine(&ir, index, stride, 0), n);
+    Value yes = ir_integer(&ir, 1);
+    ir_store(&ir, target, ir_affine(&ir, index, 2, 0), w.re, yes);
+    ir_store(&ir, target, ir_affine(&ir, index, 2, 1), w.im, yes);
+    void *function = NULL;
+    Buffer buffer = {0};
+    size_t bytes = (size_t)precision_bytes(precision) * 2 * ROOTS;
+    ASSERT_OK(
+        device_build(device, &ir, &launch, &function, &error) &&
+        device_allocate(device, bytes, &buffer.memory, &error) &&
+        device->driver->launch(device, device->queue, function, &launch, &buffer, 1, &error) &&
+        device->driver->read(device, roots, buffer, bytes, &error));
+    device_release(device, buffer.memory);
+    device->driver->unload(device, function);
+    ir_free(&ir);
+    double most = 0;
+    for (int64_t i = 0; i < ROOTS; i++) {
+        LongRoot exact = root_long(i * stride, n);
+        long double re = (long double)number_load(roots, precision, 2 * i) - exact.re;
+        long double im = (long double)number_load(roots, precision, 2 * i + 1) - exact.im;
+        assert_true(!isnan(re + im));
+        most = fmax(most, (double)hypotl(re, im));
+    }
+    return most / number_roundoff(precision);
+}
+
+/* Only transforms too long for these tests take 64-bit integers here. */
+TEST(computed_roots_are_as_good_at_any_length) {
+    static const int64_t lengths[] = {1000, (1 << 29) + 11, INT64_C(1) << 31,
+                                      (INT64_C(1) << 40) - 87};
+    Device device = support_device("opencl:0");
+    for (int i = 0; i < 2 * COUNT(lengths); i++)
+        assert_true(root_error(&device, i % 2 ? HONE_F64 : HONE_F32, lengths[i / 2]) < 2.5);
+    device.driver->close(&device);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_source_of_twiddles_serves_every_power_of_two),
+        cmocka_unit_test(computed_roots_are_as_good_at_any_length),
         cmocka_unit_test(rader_needs_no_twiddles_between_coprime_radices),
         cmocka_unit_test(a_real_bluestein_needs_only_one_and_a_half_times_the_length)};
     return cmocka_run_group_tests(tests, NULL, NULL);
