@@ -67,11 +67,15 @@ static int64_t allowed_registers(const CostModel *model, const Upload *upload) {
                        UNIT_REGISTERS / 4 / (integer_cover(warps, 4) * warp) / 8 * 8);
 }
 
+int cost_most_blocks(int64_t threads) {
+    return (int)integer_min(UNIT_THREADS / threads, UNIT_BLOCKS);
+}
+
 static int blocks_with(const CostModel *model, const Upload *upload, double registers) {
     int64_t warp = model->limits->warp;
     int64_t threads = integer_round_up(upload->recipe.threads, warp);
     int64_t shared = tile_shared_bytes(model->program, upload) * 33 / 32 + 1024;
-    int64_t blocks = integer_min(model->limits->unit_shared / shared, UNIT_THREADS / threads);
+    int64_t blocks = integer_min(model->limits->unit_shared / shared, cost_most_blocks(threads));
     int64_t warps =
         4 * (UNIT_REGISTERS / 4 / (integer_round_up((int64_t)fmax(registers, 8), 8) * warp));
     blocks = integer_min(blocks, warps * warp / threads);

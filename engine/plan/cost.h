@@ -19,6 +19,9 @@ void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe
                   const Limits *limits, int64_t pieces);
 double cost_upload(const CostModel *model, const Upload *upload);
 
+/* The most blocks of so many threads that a compute unit holds. */
+int cost_most_blocks(int64_t threads);
+
 /* The blocks that a compute unit can hold, as shared memory, threads and registers allow. */
 int cost_resident_blocks(const CostModel *model, const Upload *upload);
 

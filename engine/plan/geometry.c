@@ -226,7 +226,7 @@ static int vary_resident(const Geometry *geometry) {
     if (choice == OPPOSITE && geometry->best.resident)
         return 0;
     int wanted = geometry->blocks + (choice == ONE_MORE) - (choice == ONE_FEWER);
-    return (int)integer_max(1, integer_min(wanted, recipe_most_resident(geometry->best.threads)));
+    return (int)integer_max(1, integer_min(wanted, cost_most_blocks(geometry->best.threads)));
 }
 
 bool geometry_choose(const Problem *problem, const Limits *limits, const Choices *choices,

@@ -23,6 +23,7 @@ typedef struct {
     Lowered *lowered;
     Error cause;
     Best of_all, of_launch;
+    Recipe *recipe; /* the best of all */
     int count;
     struct {
         uint64_t hash;
@@ -56,8 +57,13 @@ static void try_choices(Heuristic *heuristic, const Choices *choices) {
         heuristic->seen[at].cost = cost_of_draft(heuristic, choices, &draft);
         heuristic->count += at + 1 < MEMORY;
     }
-    if (heuristic->seen[at].cost < heuristic->of_launch.cost)
-        heuristic->of_launch = (Best){*choices, heuristic->seen[at].cost};
+    Best tried = {*choices, heuristic->seen[at].cost};
+    if (tried.cost < heuristic->of_launch.cost)
+        heuristic->of_launch = tried;
+    if (tried.cost < heuristic->of_all.cost) { /* so it is new, and its draft is completed */
+        heuristic->of_all = tried;
+        *heuristic->recipe = draft;
+    }
 }
 
 static bool is_awkward(const Axis *axis) {
@@ -117,8 +123,6 @@ static void try_launch(Heuristic *heuristic, Choices choices) {
     heuristic->of_launch = (Best){choices, HUGE_VAL};
     try_grid(heuristic, choices);
     try_changes(heuristic);
-    if (heuristic->of_launch.cost < heuristic->of_all.cost)
-        heuristic->of_all = heuristic->of_launch;
 }
 
 bool propose_default(const Problem *problem, const Limits *limits, Choices *choices, Recipe *recipe,
@@ -127,6 +131,7 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
         .problem = problem,
         .limits = limits,
         .lowered = lowered,
+        .recipe = recipe,
         .cause = {HONE_UNSUPPORTED, "the problem needs too many uploads on this device"},
         .of_all.cost = HUGE_VAL};
     try_launch(&heuristic, (Choices){0});
@@ -138,5 +143,5 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
         return FAIL(error, HONE_UNSUPPORTED, "%s", heuristic.cause.message);
     if (choices)
         *choices = heuristic.of_all.choices;
-    return propose_recipe(problem, limits, &heuristic.of_all.choices, recipe, lowered, error);
+    return lower_recipe(lowered, problem, recipe, limits, error);
 }

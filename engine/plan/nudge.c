@@ -1,6 +1,7 @@
 #include "engine/plan/nudge.h"
 
 #include "base/array.h"
+#include "engine/plan/cost.h"
 
 #include <math.h>
 
@@ -134,7 +135,7 @@ void nudge_recipe(Recipe *recipe, const Limits *limits, Random *random) {
     UploadRecipe *upload = &recipe->uploads[random_below(random, recipe->upload_count)];
     changes[random_below(random, COUNT(changes))](&(Nudge){recipe, upload, limits, random});
     upload->threads = (int)integer_min(upload->threads, limits->threads);
-    upload->resident = (int)integer_min(upload->resident, recipe_most_resident(upload->threads));
+    upload->resident = (int)integer_min(upload->resident, cost_most_blocks(upload->threads));
     /* A pipeline's uploads share one kernel. */
     for (int u = 0; recipe->lag_kib && u < recipe->upload_count; u++) {
         recipe->uploads[u].threads = upload->threads;

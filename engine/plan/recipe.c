@@ -178,10 +178,6 @@ const char *algorithm_name(Algorithm algorithm) {
     return algorithm_names[algorithm];
 }
 
-int recipe_most_resident(int threads) {
-    return (int)integer_min(2048 / threads, 32);
-}
-
 uint64_t recipe_hash(const Recipe *recipe) {
     uint64_t hash = TEXT_HASH_START;
     for (const Knob *knob = recipe_knobs; knob->name; knob++)

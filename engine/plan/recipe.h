@@ -85,9 +85,6 @@ bool factor_is_coprime(const Factor *factor);
 
 const char *algorithm_name(Algorithm algorithm);
 
-/* The most blocks of so many threads that any compute unit holds. */
-int recipe_most_resident(int threads);
-
 /* Equal for equal recipes. */
 uint64_t recipe_hash(const Recipe *recipe);
 
