@@ -73,6 +73,13 @@ bool file_replace(const char *path, const void *bytes, size_t count, Error *erro
     return false;
 }
 
+bool file_same(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 bool file_make_folder(const char *path, Error *error) {
     char prefix[PATH_MAX];
     size_t length = strlen(path);

@@ -13,6 +13,9 @@ bool file_read_text(const char *path, size_t limit, Text *contents, Error *error
  * What is not a regular file, such as a pipe, is written directly. */
 bool file_replace(const char *path, const void *bytes, size_t count, Error *error);
 
+/* Whether two paths are spelled alike or lead to one file. */
+bool file_same(const char *a, const char *b);
+
 /* Creates a folder and its parents, and checks that it can be written to. */
 bool file_make_folder(const char *path, Error *error);
 
