@@ -1,7 +1,6 @@
 /* honefft bench. The operands are one suite, and each list is another. */
 #include "cli/commands.h"
 
-#include "base/file.h"
 #include "bench/baseline.h"
 #include "bench/bench.h"
 
@@ -43,8 +42,6 @@ bool command_bench(const Options *options, Error *error) {
     Problems lists[1 + MAX_LISTS] = {{0}};
     Suite suites[1 + MAX_LISTS];
     int count = from_baseline;
-    if (old && bench.csv && file_same(old, bench.csv))
-        return FAIL(error, HONE_INVALID, "--csv would overwrite the baseline");
     bool ok = (!old || results_read(&baseline, &old, 1, error)) &&
               (from_baseline || collect_suites(options, lists, suites, &count, error)) &&
               options_open_device(options, &device, error);

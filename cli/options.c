@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "base/file.h"
+
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
@@ -109,6 +111,17 @@ static bool apply(Options *options, Option option, const char *text) {
     }
 }
 
+static bool spares_inputs(const Options *options, Error *error) {
+    const char *csv = options->value[OPTION_CSV];
+    const char *baseline = options->value[OPTION_BASELINE];
+    for (int i = 0; csv && i < options->list_count; i++)
+        if (!options->lists[i].preset && file_same(options->lists[i].name, csv))
+            return FAIL(error, HONE_INVALID, "--csv would overwrite the list %s",
+                        options->lists[i].name);
+    return !csv || !baseline || !file_same(baseline, csv) ||
+           FAIL(error, HONE_INVALID, "--csv would overwrite the baseline");
+}
+
 bool options_parse(Options *options, int argc, char **argv, unsigned allowed, Error *error) {
     enum { FIRST = 256 };
     struct option longs[OPTIONS + 1] = {{0}};
@@ -136,7 +149,7 @@ bool options_parse(Options *options, int argc, char **argv, unsigned allowed, Er
     }
     options->operands = argv + optind;
     options->operand_count = argc - optind;
-    return true;
+    return spares_inputs(options, error);
 }
 
 void options_print_help(unsigned allowed) {

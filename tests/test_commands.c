@@ -148,11 +148,15 @@ TEST(a_slowdown_fails_against_the_baseline) {
                "none of these problems on Small");
 }
 
-TEST(the_baseline_is_kept_under_any_name) {
+TEST(inputs_are_kept_under_any_name) {
     SHELL(0, "honefft bench c2c:8 --csv a.csv && cp a.csv copy.csv && ln -s a.csv link.csv");
     ASSERT_HAS(SHELL(2, "honefft bench --baseline a.csv --csv ./a.csv"), "overwrite the baseline");
     ASSERT_HAS(SHELL(2, "honefft bench --baseline link.csv --csv a.csv"), "overwrite the baseline");
-    SHELL(0, "cmp a.csv copy.csv");
+    SHELL(0, "cmp a.csv copy.csv && echo c2c:8 > list");
+    ASSERT_HAS(SHELL(2, "honefft bench -f list --csv ./list"), "overwrite the list");
+    ASSERT_HAS(SHELL(2, "honefft check --csv list --preset quick -f list"), "overwrite the list");
+    ASSERT_HAS(SHELL(1, "honefft tune -f list --trace list"), "is not a trace");
+    assert_string_equal(SHELL(0, "cat list"), "c2c:8\n");
 }
 
 TEST(presets_are_lists) {
@@ -174,7 +178,7 @@ int main(void) {
                                        IN_SCRATCH(run_transforms_a_file),
                                        IN_SCRATCH(bench_writes_a_row_for_each_library),
                                        IN_SCRATCH(a_slowdown_fails_against_the_baseline),
-                                       IN_SCRATCH(the_baseline_is_kept_under_any_name),
+                                       IN_SCRATCH(inputs_are_kept_under_any_name),
                                        IN_SCRATCH(presets_are_lists)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
