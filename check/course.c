@@ -123,17 +123,24 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
     return true;
 }
 
+/* A short sample shows how cold the host's caches are, and so who ran before it. Each entrant
+ * therefore runs before itself. */
+static bool take_sample(const Course *course, Entrant *entrant, int round, Error *error) {
+    for (int takes = course->repeats > 1 ? 2 : 1; entrant->work && takes; takes--)
+        if (!course_time(course, entrant->work, entrant->context, &entrant->samples[round], error))
+            return false;
+    return true;
+}
+
 bool course_race(const Course *course, Entrant *entrants, int count, int rounds, double seconds,
                  Error *error) {
     double deadline = clock_seconds() + seconds;
     int done = -1;
     for (; done < COURSE_MAX_ROUNDS && (done < rounds || clock_seconds() < deadline); done++)
-        for (int turn = 0; turn < count; turn++) {
-            Entrant *entrant = &entrants[(turn + done + 1) % count];
-            if (entrant->work && !course_time(course, entrant->work, entrant->context,
-                                              &entrant->samples[done < 0 ? 0 : done], error))
+        for (int turn = 0; turn < count; turn++)
+            if (!take_sample(course, &entrants[(turn + done + 1) % count], done < 0 ? 0 : done,
+                             error))
                 return false;
-        }
     for (Entrant *entrant = entrants; entrant < entrants + count; entrant++) {
         const double *sorted = entrant->samples;
         entrant->time_us = array_median(entrant->samples, (size_t)done);
