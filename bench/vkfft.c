@@ -81,7 +81,9 @@ static bool describe_kind(const Problem *problem, VkFFTConfiguration *settings) 
     settings->performDST = kind >= HONE_DST1 ? kind - HONE_DST1 + 1 : 0;
     settings->doublePrecision = problem->precision == HONE_F64;
     settings->makeInversePlanOnly = problem->inverse || problem->kind == HONE_C2R;
-    settings->makeForwardPlanOnly = !settings->makeInversePlanOnly;
+    /* In 1.3.4, types III and IV going forward read a table that only the inverse plan makes. */
+    settings->makeForwardPlanOnly =
+        !settings->makeInversePlanOnly && problem->kind != HONE_PER_AXIS;
     settings->isInputFormatted = !problem->inplace;
     settings->inverseReturnToInputBuffer = !problem->inplace && problem->kind == HONE_C2R;
     bool ok = problem->precision != HONE_F16 && !problem->planar && library_is_plain(problem);
