@@ -119,10 +119,29 @@ TEST(computed_roots_are_as_good_at_any_length) {
     device.driver->close(&device);
 }
 
+/* In the output's order, 16 threads would meet in one bank of the unpadded row. */
+TEST(a_row_without_digits_is_read_in_its_own_order) {
+    static const char *const cases[][2] = {
+        {"c2r:4096", "{'axes':[{'factors':'16*16*8','real':'packed'}],'uploads':"
+                     "[{'stages':'0,0,0','lines':1,'threads':128,'stage_input':'yes'}]}"},
+        {"c2r:2x4096", "{'axes':[{'factors':'2'},{'factors':'16*16*8','real':'packed'}],'uploads':"
+                       "[{'stages':'0,1,1,1','lines':1,'threads':256}]}"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        Error error;
+        ASSERT_OK(support_check(&lowered, &driver_interpreter, cases[i][0], cases[i][1], &error));
+        const Program *program = &lowered.parts->program;
+        const Pass *second = &program->passes[1];
+        int64_t stride[MAX_DIMS];
+        layout_carry(program->tensors, &program->steps, 0, second->core, stride);
+        assert_int_equal(stride[*second->work.item], 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_source_of_twiddles_serves_every_power_of_two),
         cmocka_unit_test(computed_roots_are_as_good_at_any_length),
+        cmocka_unit_test(a_row_without_digits_is_read_in_its_own_order),
         cmocka_unit_test(rader_needs_no_twiddles_between_coprime_radices),
         cmocka_unit_test(a_real_bluestein_needs_only_one_and_a_half_times_the_length)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -173,9 +173,26 @@ static int64_t measure_sent_run(const Program *program, const Pass *pass, const 
     return run * lines * step * problem_real_bytes(&program->problem);
 }
 
+/* The pass that splits the last axis into digits, or 0 if that is the last pass or has been done.
+ */
+static int splitting_pass(const Program *program, const Upload *upload) {
+    const Pass *passes = &program->passes[upload->first_pass];
+    const Step *steps = program->steps.item;
+    int axis = program->problem.rank - 1;
+    int p = 0;
+    while (p + 1 < upload->pass_count &&
+           (steps[passes[p].core].kind == STEP_COPY || steps[passes[p].core].axis != axis))
+        p++;
+    for (int i = passes[p].first; p + 1 < upload->pass_count && i < passes[p].core; i++)
+        if (steps[i].kind == STEP_SPLIT && steps[i].axis == axis)
+            return p;
+    return 0;
+}
+
 /* The leading passes whose threads follow the input. They go on to the end of a convolution, if
  * that is not the last pass: neighbours then often share their place in it, and so its tables, and
- * Rader's permutation causes no bank conflicts. */
+ * Rader's permutation causes no bank conflicts. They also go on until the last axis has digits,
+ * since before that a tile has no pads that could spread another order over the banks. */
 static int passes_along_input(const Program *program, const Upload *upload) {
     const Pass *passes = &program->passes[upload->first_pass];
     for (int p = upload->pass_count - 2; p > 0; p--)
@@ -183,7 +200,7 @@ static int passes_along_input(const Program *program, const Upload *upload) {
             if (program->steps.item[i].kind == STEP_RADER_OUT ||
                 program->steps.item[i].kind == STEP_CHIRP_OUT)
                 return p + 1;
-    return 1;
+    return splitting_pass(program, upload) + 1;
 }
 
 static void shape_passes(Program *program, int u) {
