@@ -314,6 +314,7 @@ static bool run_scope(Machine *machine, size_t *next, int *threads, int count) {
         const IrNode *node = ir_node(ir, value);
         switch (node->op) {
         case IR_END: return true;
+        case IR_FENCE: break;
         case IR_IF: ok = run_if(machine, node, next, threads, count); break;
         case IR_LOOP: ok = run_loop(machine, node, next, threads, count); break;
         case IR_BARRIER:

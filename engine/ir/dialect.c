@@ -128,6 +128,7 @@ const Dialect dialect_cuda = {
         "  __syncthreads();\n"
         "}\n",
     .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
+    .fence = "__syncwarp(__activemask())",
     .thread = "thread_index()",
     .block = "blockIdx.x",
     .barrier = "__syncthreads()",
@@ -164,6 +165,7 @@ const Dialect dialect_opencl = {
     .load = {"*($1)", "*($1)", "*($1)", "*($1)"},
     .prefetching_prelude = "",
     .store_streamed = "*($1) = $2",
+    .fence = "",
     .thread = "thread_index()",
     .block = "get_group_id(0)",
     /* An upload in place must have read global memory before any thread writes it. */

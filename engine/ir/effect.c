@@ -115,6 +115,10 @@ void ir_pin(Ir *ir, Value value) {
     append(ir, ir_intern(ir, (IrNode){.op = IR_PIN, .a = value}));
 }
 
+void ir_fence(Ir *ir) {
+    append(ir, ir_intern(ir, (IrNode){.op = IR_FENCE}));
+}
+
 void ir_barrier(Ir *ir) {
     append_control(ir, (IrNode){.op = IR_BARRIER});
     ir->barriers++;

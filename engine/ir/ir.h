@@ -48,6 +48,7 @@ typedef enum {
     IR_STORE,  /* writes b, and c if given, at a + number, if there is no d or it holds; with e, to
                   the shared memory of that block of the cluster */
     IR_PIN,    /* evaluates a here */
+    IR_FENCE,  /* the compiler must have issued the loads before this */
     IR_BARRIER,
     IR_SIGNAL,  /* a barrier, after which the block adds 1 to that counter */
     IR_AWAIT,   /* waits until that counter is b, and then sees the stores of those who signalled */
@@ -191,6 +192,7 @@ void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition);
 void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value condition,
              Value results[2]);
 void ir_pin(Ir *ir, Value value);
+void ir_fence(Ir *ir);
 void ir_barrier(Ir *ir);
 /* Between blocks. A whole block must reach these, and the buffer holds 32-bit counters. */
 Value ir_ticket(Ir *ir, int buffer);

@@ -219,6 +219,7 @@ static void print_statement(Printer *printer, Value value) {
         text_print(text, "%s;\n", store_statement(printer, node).text);
         break;
     case IR_CALL: print_call(printer, value); break;
+    case IR_FENCE: text_print(text, "%s;\n", printer->dialect->fence); break;
     case IR_BARRIER: text_print(text, "%s;\n", printer->dialect->barrier); break;
     case IR_SIGNAL: text_print(text, "signal_count(%s);\n", pointer(printer, node, 0).text); break;
     case IR_AWAIT:

@@ -29,6 +29,7 @@ typedef struct {
     /* Where the device has them. The prelude defines draw_ticket, signal_count and await_count. */
     const char *counting_prelude;
     const char *join;
+    const char *fence;           /* may be empty */
     const char *cluster_prelude; /* defines offer_tile, meet_cluster, send and receive_tile */
     const char *thread, *block, *barrier, *rolled_loop;
 } Dialect;

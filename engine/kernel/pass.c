@@ -142,6 +142,10 @@ static void run_group(Generator *generator, Value first, int turns) {
         if (gathered[i])
             gather(generator, &point, &values[(ptrdiff_t)i * pass->radix]);
     }
+    /* Else the callback's own loads take the registers, and later turns wait for memory again. */
+    if (turns > 1 && generator->source == generator->program->tensors &&
+        generator->program->problem.callbacks[SIDE_INPUT].source)
+        ir_fence(ir);
     /* A block that has no tile to read yet offers its place before its loads have arrived. */
     if (pass->held && generator->source->place == PLACE_SHARED)
         complex_pin(ir, values, turns * pass->radix);
