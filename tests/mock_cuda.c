@@ -53,6 +53,12 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *is, int device) {
     return device == 0 || device == 1 ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+    (void)device;
+    *value = 1000000;
+    return attribute == cudaDevAttrMemoryClockRate ? cudaSuccess : cudaErrorInvalidValue;
+}
+
 cudaError_t cudaDriverGetVersion(int *version) {
     *version = CUDART_VERSION;
     return cudaSuccess;

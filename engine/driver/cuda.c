@@ -54,9 +54,12 @@ static int largest_cluster(const struct cudaDeviceProp *is) {
 static bool describe(Device *device, Error *error) {
     struct cudaDeviceProp is;
     int driver = 0;
+    int memory_khz = 0;
     int major = 0;
     int minor = 0;
     if (!CALL(error, cudaGetDeviceProperties, &is, device->index) ||
+        !CALL(error, cudaDeviceGetAttribute, &memory_khz, cudaDevAttrMemoryClockRate,
+              device->index) ||
         !CALL(error, cudaDriverGetVersion, &driver))
         return false;
     nvrtcVersion(&major, &minor);
@@ -86,7 +89,8 @@ static bool describe(Device *device, Error *error) {
                               .units = is.multiProcessorCount,
                               .unit_shared = (int)is.sharedMemPerMultiprocessor,
                               .warp = is.warpSize,
-                              .cache = is.l2CacheSize};
+                              .cache = is.l2CacheSize,
+                              .bandwidth = 2L * memory_khz * (is.memoryBusWidth / 8) / 1000};
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* A block is bound by memory bandwidth, by instruction issue, by the load and store units, or by
  * its own latency where too few blocks share a compute unit. A norm joins the four. The constants
- * are fitted to timed recipes on an H100, and only their joint effect is meant to be true. */
+ * are fitted to timed recipes on an H100 and an H200, and only their joint effect is meant to be
+ * true. */
 #include "engine/plan/cost.h"
 
 #include "base/integer.h"
@@ -9,19 +10,20 @@
 #include <math.h>
 
 /* For one compute unit and one microsecond. */
-static const double memory_bytes = 22700;
-static const double unit_bytes = 239000;
+static const double memory_bytes = 23000;
+static const double unit_bytes = 252000;
 static const double unit_instructions = 366000;
-static const double thread_instructions = 3040;
+static const double thread_instructions = 1630;
 
-static const double cached_instructions = 1400;
-static const double launch_us = 3.1;
-static const double overlap_us = 1.3; /* of those */
-static const double memory_latency_us = 0.44;
+static const double cached_instructions = 3920;
+static const double launch_us = 2.6;
+static const double overlap_us = 1.18; /* of those */
+static const double memory_latency_us = 0.76;
 static const double host_launch_us = 3.4;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
-enum { LONG_CODE = 6000 }; /* instructions */
-enum { GROUP_UNITS = 16 }; /* over which a cluster can spread */
+enum { PEAK_BYTES = 25400 }; /* of an H100's memory, for a unit and a microsecond */
+enum { LONG_CODE = 6000 };   /* instructions */
+enum { GROUP_UNITS = 16 };   /* over which a cluster can spread */
 
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
                   const Limits *limits, int64_t pieces) {
@@ -29,6 +31,8 @@ void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe
     model->limits = limits;
     model->pieces = pieces;
     model->lag_bytes = 1024 * (double)recipe->lag_kib;
+    model->slowness =
+        limits->bandwidth ? pow(PEAK_BYTES * limits->units / (double)limits->bandwidth, 0.84) : 1;
     model->most_blocks = UNIT_BLOCKS;
     for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
          upload++)
@@ -43,7 +47,7 @@ static double pass_registers(const CostModel *model, const Upload *upload, int p
     double group = (double)tile_group(model->program, upload, pass);
     /* Turns that need not wait for a barrier can be parted again. */
     return labour->registers +
-           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.96 : 0.79));
+           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.93 : 0.53));
 }
 
 static double needed_registers(const CostModel *model, const Upload *upload) {
@@ -55,7 +59,7 @@ static double needed_registers(const CostModel *model, const Upload *upload) {
 
 /* Those that a compiler takes if it may. */
 static double wanted_registers(const CostModel *model, const Upload *upload) {
-    return 1.09 * needed_registers(model, upload) + 8.2;
+    return 0.97 * needed_registers(model, upload) + 9.3;
 }
 
 /* A warp's registers lie in one quarter of the unit, and come in eights. */
@@ -94,7 +98,7 @@ int cost_possible_blocks(const CostModel *model, const Upload *upload) {
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
 static double run_efficiency(double bytes) {
-    return fmin(1, bytes / 32) / (1 + 0.3 * 32 / fmax(bytes, 32));
+    return fmin(1, bytes / 32) / (1 + 0.29 * 32 / fmax(bytes, 32));
 }
 
 typedef struct {
@@ -118,8 +122,25 @@ int64_t cost_useful_lines(const Upload *upload) {
     return lines;
 }
 
+/* Tiles take their room from the first-level cache, in which loads wait for their data. This is 0
+ * while enough of it is left. */
+static double crowding(const CostModel *model, const Upload *upload, int blocks) {
+    double taken = (double)(blocks * (tile_shared_bytes(model->program, upload) + 1024));
+    return fmax(0, taken / model->limits->unit_shared - 0.53);
+}
+
+/* What it costs that a warp's runs end within a sector. Such a sector travels twice, unless the
+ * first-level cache keeps it. */
+static double split_sectors(Side side, double run, double crowded) {
+    if (fmod(run, 32) == 0)
+        return 0;
+    double often = 32 / fmax(run, 32);
+    return side == SIDE_OUTPUT ? 0.039 + 0.11 * often : 0.045 * often + 0.21 * crowded;
+}
+
 /* `share` of it costs as much as memory does. */
-static void add_access(Bounds *bounds, const Upload *upload, Side side, double share) {
+static void add_access(Bounds *bounds, const Upload *upload, Side side, double share,
+                       double crowded) {
     const Access *access = &upload->access[side];
     int64_t lines = adjacent_lines(upload, side);
     double bytes = (double)access->line_bytes * upload->recipe.lines / tile_sharers(upload);
@@ -131,16 +152,15 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
         access->tile_run *
         (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
     if (alignment % 32 || (alignment % 128 && (double)alignment < tile_run))
-        efficiency *= tile_run / (tile_run + 12.0);
+        efficiency *= tile_run / (tile_run + 4.6);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 32.0;
-    /* A sector that two instructions fill travels to the cache twice. */
-    if (side == SIDE_OUTPUT && thread_run < tile_run && fmod(thread_run, 32) > 0)
-        efficiency /= 1.15;
+    efficiency /= 1 + 0.099 * crowded +
+                  (thread_run < tile_run ? split_sectors(side, thread_run, crowded) : 0);
     if (side == SIDE_OUTPUT && access->shuffled)
-        efficiency /= access->shared ? 3.2 : 1.95;
-    bounds->memory += share * bytes / fmax(efficiency, 0.059) / memory_bytes;
-    bounds->units += bytes * (fmax(1, 81.0 / thread_run) - 1 + access->shuffled) / unit_bytes;
+        efficiency /= access->shared ? 3.5 : 1.75;
+    bounds->memory += share * bytes / fmax(efficiency, 0.065) / memory_bytes;
+    bounds->units += bytes * (fmax(1, 46.0 / thread_run) - 1 + access->shuffled) / unit_bytes;
 }
 
 static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
@@ -154,10 +174,10 @@ static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *u
         run = integer_min(run, element * tile_lines(upload, pass->phase));
     double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
                             problem_real_bytes(&model->program->problem));
-    bounds->units += bytes * (4.7 + 482.0 / (double)run) / unit_bytes;
-    bounds->issue += bytes / (double)element * 52.0 / unit_instructions;
-    bounds->alone += 0.028 * upload->recipe.cluster;
-    bounds->exchange += bytes / 30900.0;
+    bounds->units += bytes * (5.5 + 571.0 / (double)run) / unit_bytes;
+    bounds->issue += bytes / (double)element * 89.0 / unit_instructions;
+    bounds->alone += 0.041 * upload->recipe.cluster;
+    bounds->exchange += bytes / 80600.0;
 }
 
 /* The instructions in an upload's code. */
@@ -185,7 +205,14 @@ static double bank_conflicts(const CostModel *model, const Upload *upload, const
         run = pass->work.item[i] == DIM_LINE ? tile_lines(upload, pass->phase)
                                              : model->program->steps.size[pass->work.item[i]];
     int64_t banks = 64 / problem_real_bytes(&model->program->problem);
-    return run % banks && banks % run ? 1.29 : 1;
+    return run % banks && banks % run ? 1.24 : 1;
+}
+
+/* The registers that a cap is expected to lack, since their number is only a guess. */
+static double likely_excess(double needed, double allowed) {
+    double doubt = 0.14 * needed;
+    double lack = needed - allowed + doubt;
+    return lack < 0 ? 0 : lack < 2 * doubt ? lack * lack / (4 * doubt) : lack - doubt;
 }
 
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
@@ -201,14 +228,14 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     bounds->units +=
         slots * model->labours[p].moved_bytes * bank_conflicts(model, upload, pass) / unit_bytes;
     bounds->alone += values * model->labours[p].instructions / thread_instructions +
-                     0.00028 * (double)threads * (1 + pass->held);
+                     0.00019 * (double)threads * (1 + pass->held);
     /* Spills go through to the second-level cache. */
     double excess =
-        fmax(0, pass_registers(model, upload, p) - (double)allowed_registers(model, upload));
-    double spilled = 4 * excess * (1 + excess / 37.0) * (double)lanes /
+        likely_excess(pass_registers(model, upload, p), (double)allowed_registers(model, upload));
+    double spilled = 4 * excess * (1 + excess / 29.0) * (double)lanes /
                      (double)tile_group(model->program, upload, pass);
-    bounds->units += 5.4 * spilled / unit_bytes;
-    bounds->memory += 1.58 * spilled / memory_bytes;
+    bounds->units += 9.8 * spilled / unit_bytes;
+    bounds->memory += 1.38 * spilled / memory_bytes;
     if (pass->sends)
         add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
@@ -217,76 +244,65 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
                                                       tile_group(model->program, upload, pass));
 }
 
-/* What the cache leaves of the memory's time. A pipeline keeps a piece and its lag there, and a
- * ring of workspace twice that. */
-static double uncached_share(const CostModel *model) {
+/* The time that data takes, over that from an H100's memory. A pipeline keeps a piece and its lag
+ * in the cache, and a ring of workspace twice that. At best its two uploads share one trip. */
+static double memory_share(const CostModel *model) {
     double cache = (double)integer_max(model->limits->cache, 1);
     double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
     if (!model->pieces)
-        return fmin(1, 0.19 + 1.29 * bytes / cache);
-    double kept = (bytes + 0.33 * model->lag_bytes) * (model->program->workspace_numbers ? 2.4 : 1);
-    return fmin(1.34, 0.74 + 1.02 * fmax(0, kept / cache - 0.21));
+        return fmin(model->slowness, 0.084 + 1.39 * model->slowness * bytes / cache);
+    double kept = (bytes + 0.29 * model->lag_bytes) * (model->program->workspace_numbers ? 4.3 : 1);
+    double missed = fmin(0.6, 0.43 * fmax(0, kept / cache - 0.075));
+    return fmax(model->slowness / 2, 0.71 + 0.5 * (model->slowness - 1)) + model->slowness * missed;
 }
 
 /* Blocks wait if the lag is shorter than what is under way. */
 static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
     double under_way =
         blocks * model->limits->units * (double)(upload->access->line_bytes * upload->recipe.lines);
-    return 1 + 0.34 * fmax(0, 0.47 * under_way / model->lag_bytes - 1);
+    return 1 + 0.32 * fmax(0, 0.5 * under_way / model->lag_bytes - 1);
 }
 
-enum { BOUNDS = 4 };
-
-static double norm(const double bounds[BOUNDS]) {
-    double sum = 0;
-    for (int i = 0; i < BOUNDS; i++)
-        sum += bounds[i] * bounds[i] * bounds[i] * bounds[i];
-    return sqrt(sqrt(sum));
-}
-
-/* Adds what bounds the upload as a whole to `sums`. */
-static double time_upload(const CostModel *model, const Upload *upload, double sums[BOUNDS]) {
-    Bounds bounds = {0};
-    const Problem *problem = &model->program->problem;
-    add_access(&bounds, upload, SIDE_INPUT, 1);
-    add_access(&bounds, upload, SIDE_OUTPUT, 1);
-    if (upload->access[SIDE_SPECTRUM].line_bytes)
-        add_access(&bounds, upload, SIDE_SPECTRUM,
-                   fmin(1, 0.13 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
-                                      (double)problem_bytes(problem, SIDE_OUTPUT)));
-    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
-        add_pass(&bounds, model, upload, p);
-    double allowed = (double)allowed_registers(model, upload);
-    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.07 : 1;
-    bounds.alone *= 1 + 0.97 * fmax(0, wanted_registers(model, upload) / allowed - 1);
-    double missed =
-        fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
-    bounds.issue *= 1 + 0.25 * missed + 0.11 * upload->recipe.rolled;
-    bounds.alone *= 1 + 1.06 * missed;
-
-    bounds.memory *= uncached_share(model);
-    double busy = fmax(bounds.issue, bounds.units);
-    double alone =
-        fmax(bounds.alone, busy + memory_latency_us) + 0.5 * bounds.memory + bounds.exchange;
-
-    /* A cluster starts only once there is room for all of its blocks. */
-    int resident = cost_resident_blocks(model, upload);
-    double idle = 3.2 * upload->recipe.cluster / (upload->recipe.cluster + 19.0) +
-                  3.5 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
-    double blocks = resident / (1 + idle / resident);
-    if (model->pieces)
-        alone *= pipeline_wait(model, upload, blocks);
-    double limits[] = {bounds.memory, bounds.issue, bounds.units, alone / blocks};
-    double block = norm(limits);
-    double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
-                                         model->limits->units);
-    for (int i = 0; i < BOUNDS; i++)
-        sums[i] += turns * limits[i];
-    return launch_us + (turns - 1) * block + fmax(1.14 * alone, block);
+static double fourth_power(double x) {
+    return x * x * x * x;
 }
 
 double cost_upload(const CostModel *model, const Upload *upload) {
-    return time_upload(model, upload, (double[BOUNDS]){0});
+    Bounds bounds = {0};
+    const Problem *problem = &model->program->problem;
+    int resident = cost_resident_blocks(model, upload);
+    double crowded = crowding(model, upload, resident);
+    add_access(&bounds, upload, SIDE_INPUT, 1, crowded);
+    add_access(&bounds, upload, SIDE_OUTPUT, 1, crowded);
+    if (upload->access[SIDE_SPECTRUM].line_bytes)
+        add_access(&bounds, upload, SIDE_SPECTRUM,
+                   fmin(1, 0.26 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
+                                      (double)problem_bytes(problem, SIDE_OUTPUT)),
+                   crowded);
+    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
+        add_pass(&bounds, model, upload, p);
+    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.09 : 1;
+    double missed =
+        fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
+    bounds.issue *= 1 + 0.33 * missed + 0.097 * upload->recipe.rolled;
+    bounds.alone *= 1 + 0.3 * missed;
+
+    bounds.memory *= memory_share(model) * (1 + 0.051 / resident);
+    double busy = fmax(bounds.issue, bounds.units);
+    double alone =
+        fmax(bounds.alone, busy + memory_latency_us) + 0.44 * bounds.memory + bounds.exchange;
+
+    /* A cluster starts only once there is room for all of its blocks. */
+    double idle = 4.5 * upload->recipe.cluster / (upload->recipe.cluster + 20.0) +
+                  4.9 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
+    double blocks = resident / (1 + idle / resident);
+    if (model->pieces)
+        alone *= pipeline_wait(model, upload, blocks);
+    double block = sqrt(sqrt(fourth_power(bounds.memory) + fourth_power(bounds.issue) +
+                             fourth_power(bounds.units) + fourth_power(alone / blocks)));
+    double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
+                                         model->limits->units);
+    return launch_us + (turns - 1) * block + fmax(1.34 * alone, block);
 }
 
 static double cost_part(const Part *part, const Recipe *recipe, const Limits *limits) {
@@ -297,11 +313,9 @@ static double cost_part(const Part *part, const Recipe *recipe, const Limits *li
     for (int u = 0; model.pieces && u < program->upload_count; u++)
         model.most_blocks = cost_resident_blocks(&model, &program->uploads[u]);
     double cost = 0;
-    double sums[BOUNDS] = {0};
     for (int u = 0; u < program->upload_count; u++)
-        cost += time_upload(&model, &program->uploads[u], sums);
-    /* Its uploads run side by side, so one can use what another leaves idle. */
-    return model.pieces ? 0.8 * cost + 0.2 * norm(sums) : cost;
+        cost += cost_upload(&model, &program->uploads[u]);
+    return cost;
 }
 
 double cost_lowered(const Lowered *lowered, const Limits *limits) {

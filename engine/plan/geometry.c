@@ -134,7 +134,8 @@ static void try_lines(const Search *search, Geometry *geometry, Upload upload) {
 static bool staging_helps(const Access *access) {
     int64_t thread_run = access->thread_run * integer_min(access->thread_lines, 32);
     return (access->shuffled && !access->shared) ||
-           (thread_run < 128 && access->tile_run * access->tile_lines >= 2 * thread_run);
+           ((thread_run < 128 || (thread_run < 512 && thread_run % 32)) &&
+            access->tile_run * access->tile_lines >= 2 * thread_run);
 }
 
 /* Exchanges before these stages; 0 for none. */

@@ -16,17 +16,17 @@ typedef struct {
 /* A power of two shares its twiddles' arithmetic with the butterfly, but holds them for longer. */
 static StepLabour twiddle_labour(const Step *step, const Pass *pass, Twiddles twiddles) {
     if (step->dim != pass->dim)
-        return (StepLabour){13.0, 6.0, 0, 0.075, 0.41};
+        return (StepLabour){20.0, 24.0, 0, 0.055, 0.93};
     double roots = log2(pass->radix);
     StepLabour labour = step->role == ROLE_PULL && !(pass->radix & (pass->radix - 1))
-                            ? (StepLabour){14.0, 0, 0, 0, 0.93 * roots}
-                            : (StepLabour){16.0, 0, 0, 0.0099, 0.39 * roots};
+                            ? (StepLabour){14.0, 0, 0, 0, 1.02 * roots}
+                            : (StepLabour){17.0, 0, 0, 0.012, 0.24 * roots};
     if (twiddles == TWIDDLES_TABLE)
-        return (StepLabour){1.13 * labour.arithmetic, 1.87, 0.3, 0, 2.8};
+        return (StepLabour){1.1 * labour.arithmetic, 1.1, 0.44, 0, 3.3};
     if (twiddles == TWIDDLES_COMPUTED)
-        labour.arithmetic += 0.41 * roots / pass->radix;
+        labour.arithmetic += 0.094 * roots / pass->radix;
     else
-        labour.reads = 0.57 * roots / pass->radix;
+        labour.reads = 0.96 * roots / pass->radix;
     return labour;
 }
 
@@ -35,26 +35,26 @@ static StepLabour step_labour(const Steps *steps, const Step *step, const Pass *
     switch (step->kind) {
     case STEP_BUTTERFLY:
         return (StepLabour){.arithmetic =
-                                1.91 * radices_butterfly_cost(pass->radix) + 0.11 * pass->radix};
+                                1.98 * radices_butterfly_cost(pass->radix) + 0.028 * pass->radix};
     case STEP_TWIDDLE:
         return twiddle_labour(step, pass, step_twiddles(step, steps->size, twiddles));
-    case STEP_PRODUCT: return (StepLabour){3, 4.0, 1.53, 0.18, 2.2};
-    case STEP_SPECTRUM: return (StepLabour){3, 0.15, 0.1, 0.21, 2.2};
+    case STEP_PRODUCT: return (StepLabour){3, 16.0, 0.84, 0.21, 2.9};
+    case STEP_SPECTRUM: return (StepLabour){3, 0.11, 1.31, 0.27, 0.9};
     case STEP_CHIRP_IN:
-    case STEP_CHIRP_OUT: return (StepLabour){1, 0, 0, 0, 0.23};
+    case STEP_CHIRP_OUT: return (StepLabour){1, 0, 0, 0, 0.6};
     case STEP_RADER_IN:
-    case STEP_RADER_OUT: return (StepLabour){0, 26.0, 1.17, 0, 0.65};
-    case STEP_UNTANGLE: return (StepLabour){10, 1.73, 1.63, 0.16, 2.2};
-    case STEP_TANGLE: return (StepLabour){10, 0.45, 1.9, 0.088, 2.3};
-    case STEP_TRIG_IN: return (StepLabour){4, 5.2, 1.24, 0, 1.14};
-    case STEP_TRIG_OUT: return (StepLabour){4, 0.24, 0.12, 0, 1.86};
+    case STEP_RADER_OUT: return (StepLabour){0, 14.0, 1.26, 0, 1.63};
+    case STEP_UNTANGLE: return (StepLabour){10, 13.0, 1.41, 0.088, 4.0};
+    case STEP_TANGLE: return (StepLabour){10, 0.21, 2.2, 0.11, 0.96};
+    case STEP_TRIG_IN: return (StepLabour){4, 1.2, 1.34, 0, 1.63};
+    case STEP_TRIG_OUT: return (StepLabour){4, 0.18, 0.053, 0, 1.63};
     case STEP_ONE_SIDED:
-    case STEP_SEPARATE: return (StepLabour){2, 8.6, 0, 0, 0.58};
+    case STEP_SEPARATE: return (StepLabour){2, 5.7, 0, 0, 2.9};
     case STEP_HERMITIAN:
     case STEP_REFLECT: return (StepLabour){2, 0, 0, 0, 0};
-    case STEP_FOLD: return (StepLabour){1, 3.5, 0, 0, 0};
+    case STEP_FOLD: return (StepLabour){1, 3.8, 0, 0, 0};
     case STEP_SQUEEZE:
-    case STEP_SPREAD: return (StepLabour){0, 37.0, 3.1, 0.07, 0.33};
+    case STEP_SPREAD: return (StepLabour){0, 17.0, 4.3, 0.055, 0.52};
     default: return (StepLabour){0};
     }
 }
@@ -77,8 +77,8 @@ Labour labour_of(const Program *program, const Upload *upload, const Pass *pass)
     const Steps *steps = &program->steps;
     double words = problem_real_bytes(&program->problem) / 2.0; /* in a complex number */
     double prime = (double)integer_greatest_prime(pass->radix);
-    StepLabour sum = {0, 2.8 * pass->work.count / pass->radix, 2, 1.1,
-                      0.18 * prime + 0.0014 * prime * prime};
+    StepLabour sum = {0, 3.2 * pass->work.count / pass->radix, 2, 1.06,
+                      0.14 * prime + 0.0016 * prime * prime};
     for (const Step *step = &steps->item[pass->first]; step < &steps->item[pass->end]; step++) {
         StepLabour labour = step_labour(steps, step, pass, (Twiddles)upload->recipe.twiddles);
         sum.arithmetic += labour.arithmetic;
@@ -87,13 +87,19 @@ Labour labour_of(const Program *program, const Upload *upload, const Pass *pass)
         sum.kept += labour.kept;
         sum.registers += labour.registers;
     }
+    /* Odd butterflies need room for their sums, and a copy for its addresses. */
+    if (pass->radix == 1)
+        sum.kept += 0.27;
+    else if (pass->radix & (pass->radix - 1))
+        sum.kept += 0.037;
     if (is_half(program, upload, pass)) {
-        sum.arithmetic *= 0.48;
-        sum.reads -= 1.16;
-        sum.kept *= 0.55;
+        sum.arithmetic *= 0.45;
+        sum.reads -= 1.09;
+        sum.kept *= 0.52;
+        sum.registers += pass->radix % 2 && pass->radix > prime ? 2.6 : 0;
     }
-    return (Labour){.instructions = sum.arithmetic * (words > 2 ? 1.36 : 1) + sum.indexing,
+    return (Labour){.instructions = sum.arithmetic * (words > 2 ? 1.41 : 1) + sum.indexing,
                     .moved_bytes = 4 * words * sum.reads,
-                    .turn_registers = words * sum.kept * pass->radix + 1.3,
-                    .registers = 1.41 + words * sum.registers};
+                    .turn_registers = words * sum.kept * pass->radix + 0.97,
+                    .registers = 2.1 + words * sum.registers};
 }

@@ -17,8 +17,9 @@ typedef struct {
     bool overlaps_launches; /* a launch can begin before the previous one has ended */
     int64_t workspace;      /* bytes that the caller allows; 0: any */
     /* What the cost model uses. */
-    int units;       /* compute units */
-    int unit_shared; /* bytes of shared memory on a unit */
-    int warp;        /* threads that run in step */
-    int64_t cache;   /* bytes in the last level */
+    int units;         /* compute units */
+    int unit_shared;   /* bytes of shared memory on a unit */
+    int warp;          /* threads that run in step */
+    int64_t cache;     /* bytes in the last level */
+    int64_t bandwidth; /* of the memory, in bytes a microsecond at its peak; 0: unknown */
 } Limits;
