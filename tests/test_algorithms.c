@@ -71,6 +71,37 @@ TEST(a_real_bluestein_needs_only_one_and_a_half_times_the_length) {
     ASSERT_HAS(error.message, "cannot have the length 55");
 }
 
+#define HALVED "'real':'callback','halved':'yes',"
+
+/* The cases have an odd and an even middle bin, with twiddles and without. */
+TEST(a_real_rader_needs_only_half_of_its_spectrum) {
+    static const char *const kinds[] = {"r2c", "c2r", "dct2", "dst3", "dct4"};
+    static const struct {
+        int length;
+        const char *axis, *stages;
+    } cases[] = {{5, HALVED "'factors':'5(rader:2*2)'", "0,0,0"},
+                 {61, HALVED "'factors':'61(rader:12*5)'", "0,0,0"},
+                 {67, HALVED "'factors':'67(rader:22*3)'", "0,0,0"},
+                 {61, HALVED "'factors':'61(rader:4*3*5)'", "0,0,0,0,0"},
+                 {101, HALVED "'factors':'101(rader:10*10)'", "0,0,0"},
+                 {257, HALVED "'factors':'257(rader:16*4*4)'", "0,0,0,0,0"},
+                 {111, HALVED "'factors':'37(rader:6*6)*3','tail':1", "0,0,0,0"}};
+    Error error;
+    for (int i = 0; i < COUNT(cases); i++)
+        for (int k = 0; k < COUNT(kinds); k++) {
+            char problem[64];
+            snprintf(problem, sizeof problem, "%s:%d:%s:batch=%d", kinds[k], cases[i].length,
+                     (i + k) % 2 ? "f64" : "f32", 1 + 4096 / cases[i].length);
+            ASSERT_OK(check(problem, cases[i].axis, cases[i].stages, "partial", &error));
+        }
+    ASSERT_OK(check("r2c:61:batch=70", cases[1].axis, "0,0,0", "partial", &error));
+    assert_int_equal(lowered.parts->program.passes[1].line_work, 7);
+    assert_false(check("r2c:61", HALVED "'factors':'61(rader:5*12)'", "0,0,0", "partial", &error));
+    ASSERT_HAS(error.message, "even first radix");
+    assert_false(check("rconv:61", cases[1].axis, "0,0,0,0,0,0", "partial", &error));
+    ASSERT_HAS(error.message, "is halved");
+}
+
 /* The largest error among roots spread over the whole circle, in unit roundoffs. */
 static double root_error(const Device *device, hone_precision precision, int64_t n) {
     enum { THREADS = 64, BLOCKS = 16, ROOTS = THREADS * BLOCKS };
@@ -142,6 +173,7 @@ int main(void) {
         cmocka_unit_test(every_source_of_twiddles_serves_every_power_of_two),
         cmocka_unit_test(computed_roots_are_as_good_at_any_length),
         cmocka_unit_test(a_row_without_digits_is_read_in_its_own_order),
+        cmocka_unit_test(a_real_rader_needs_only_half_of_its_spectrum),
         cmocka_unit_test(rader_needs_no_twiddles_between_coprime_radices),
         cmocka_unit_test(a_real_bluestein_needs_only_one_and_a_half_times_the_length)};
     return cmocka_run_group_tests(tests, NULL, NULL);

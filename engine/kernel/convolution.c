@@ -71,6 +71,13 @@ static Value generator_power(Generator *generator, const Step *step, const Point
                          step->n);
 }
 
+/* Since g^((n - 1) / 2) = -1, the second half of a real transform's spectrum, in Rader's order, is
+ * the conjugate of the first. The digit of the adjoining butterfly decides the half, so this is
+ * known. */
+static bool is_conjugate(Ir *ir, const Step *step, Value q) {
+    return step->halved && ir_is(ir, ir_below(ir, q, step->n / 2), 0);
+}
+
 Complex convolution_rader_in(Generator *generator, const Step *step, const Point *point) {
     Ir *ir = generator->ir;
     Value q = point->at[step->gives.item[0]];
@@ -78,13 +85,22 @@ Complex convolution_rader_in(Generator *generator, const Step *step, const Point
     if (!ir_is(ir, first, 0))
         store_aside(generator, step, ASIDE_INPUT, point, first,
                     signal_operand(generator, step, point, ir_integer(ir, 0)));
-    return signal_operand(generator, step, point, generator_power(generator, step, point, false));
+    if (!is_conjugate(ir, step, q))
+        return signal_operand(generator, step, point,
+                              generator_power(generator, step, point, false));
+    Point partner = *point;
+    Dim outer = *step->reads.item;
+    partner.at[outer] = ir_affine(ir, point->at[outer], 1, -generator->size[outer] / 2);
+    Value j = generator_power(generator, step, &partner, false);
+    return complex_conjugate(ir, signal_operand(generator, step, point, j));
 }
 
 void convolution_rader_out(Generator *generator, const Step *step, const Point *point,
                            Complex value) {
     Ir *ir = generator->ir;
     Value q = point->at[step->takes.item[0]];
+    if (is_conjugate(ir, step, q))
+        return;
     Value first = ir_below(ir, q, 1);
     Value k = generator_power(generator, step, point, true);
     signal_result(generator, step, point, k, ir_integer(ir, 1), value);
@@ -100,7 +116,8 @@ Complex convolution_multiply(Generator *generator, const Step *step, const Point
     Terms terms = twiddle_terms(generator, step, point);
     Table table = {
         .kind = TABLE_SPECTRUM, .algorithm = step->variant, .sign = step->sign, .n = step->n};
-    table.span = dims_product(&step->reads, generator->size);
+    table.span = step->variant == ALGORITHM_RADER ? step->n - 1
+                                                  : dims_product(&step->reads, generator->size);
     Complex product = complex_multiply(ir, value, twiddle_lookup(generator, table, &terms));
     Value sum = ir_integer(ir, 0);
     for (int i = 0; i < terms.count; i++)

@@ -98,13 +98,17 @@ static Complex conjugate_unless(Ir *ir, Value condition, Complex value) {
     return complex_choose(ir, condition, value, complex_conjugate(ir, value));
 }
 
+/* With a negative sign the odd bins are i times those of a real sequence; the bin must be known. */
 Complex real_hermitian(Generator *generator, const Step *step, const Point *point) {
     Ir *ir = generator->ir;
     int64_t n = result_size(generator, step);
     Value lower = 0;
     Value k = real_folded(ir, point->at[step->gives.item[0]], n, &lower);
     Complex value = signal_operand(generator, step, point, k);
-    return conjugate_unless(ir, lower, real_unless(ir, ir_between(ir, k, 1, (n - 1) / 2), value));
+    bool turned = step->sign < 0 && ir_is(ir, ir_remainder(ir, k, 2), 1);
+    value = turned ? complex_turn(ir, value, -1) : value;
+    value = conjugate_unless(ir, lower, real_unless(ir, ir_between(ir, k, 1, (n - 1) / 2), value));
+    return turned ? complex_turn(ir, value, 1) : value;
 }
 
 Complex real_one_sided(Generator *generator, const Step *step, const Point *point) {
@@ -124,7 +128,9 @@ void real_fold(Generator *generator, const Step *step, const Point *point, Compl
     Value whole = point->at[step->takes.item[0]];
     Value lower = 0;
     Value k = real_folded(ir, whole, operand_size(generator, step), &lower);
-    Value unique = ir_between(ir, ir_remainder(ir, whole, step->n), 1, (step->n - 1) / 2);
+    Value unique = step->halved
+                       ? ir_integer(ir, 1)
+                       : ir_between(ir, ir_remainder(ir, whole, step->n), 1, (step->n - 1) / 2);
     if (ir_is(ir, unique, 0)) {
         signal_result(generator, step, point, k, lower, value);
         return;

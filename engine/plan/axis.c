@@ -81,9 +81,28 @@ int64_t axis_least_span(int64_t n, bool one_sided) {
     return one_sided ? n + n / 2 : 2 * n - 2;
 }
 
-static bool is_one_sided(const Problem *problem, const AxisRecipe *recipe) {
+/* Whether the real algorithm is a callback around one convolution, which can then use that the data
+ * is real. */
+static bool is_lone_callback(const Problem *problem, const AxisRecipe *recipe,
+                             Algorithm algorithm) {
     return recipe->real == REAL_CALLBACK && recipe->count - recipe->tail == 1 &&
-           recipe->factors->algorithm == ALGORITHM_BLUESTEIN && !kind_convolves(problem->kind);
+           recipe->factors->algorithm == algorithm && !kind_convolves(problem->kind);
+}
+
+static bool may_halve(const Problem *problem, const AxisRecipe *recipe) {
+    return is_lone_callback(problem, recipe, ALGORITHM_RADER) && recipe->factors->count > 1 &&
+           *recipe->factors->radices % 2 == 0;
+}
+
+void axis_halve(const Problem *problem, AxisRecipe *recipe) {
+    AxisRecipe halved = *recipe;
+    int *radices = halved.factors->radices;
+    for (int i = 1; i < halved.factors->count; i++)
+        if (radices[i] % 2 == 0 && (*radices % 2 || radices[i] > *radices))
+            array_reverse(radices, i + 1, sizeof *radices);
+    halved.halved = may_halve(problem, &halved);
+    if (halved.halved)
+        *recipe = halved;
 }
 
 static bool check_factor(const Factor *factor, bool alone, bool one_sided, Error *error) {
@@ -118,9 +137,14 @@ bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Erro
         return FAIL(error, HONE_INVALID, "the factors of axis %d do not give its length", axis);
     if (recipe->real == REAL_PAIRED && !recipe->tail && axis_partner(problem, axis) < 0)
         return FAIL(error, HONE_INVALID, "axis %d has no lines to pair", axis);
+    if (recipe->halved && !may_halve(problem, recipe))
+        return FAIL(error, HONE_INVALID,
+                    "axis %d is halved, but is no callback around Rader's algorithm with an even "
+                    "first radix",
+                    axis);
     for (int i = 0; i < recipe->count; i++)
         if (!check_factor(&recipe->factors[i], !i && head == 1 && (!recipe->tail || packing == 2),
-                          !i && is_one_sided(problem, recipe), error))
+                          !i && is_lone_callback(problem, recipe, ALGORITHM_BLUESTEIN), error))
             return false;
     return true;
 }
@@ -148,8 +172,9 @@ static void add_forward_head(Builder *builder, const Head *head) {
     if (head->algorithm == REAL_CALLBACK) {
         chain_add(builder, &head->chain, head->reals, head->reals);
         if (!head->chain.open)
-            builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = 1}, head->reals,
-                        head->half);
+            builder_map(builder, ROLE_PUSH,
+                        (Step){.kind = STEP_FOLD, .n = 1, .halved = head->chain.halved},
+                        head->reals, head->half);
         return;
     }
     steps->scale /= 2;
@@ -217,6 +242,7 @@ static void add_real(Builder *builder, const AxisRecipe *recipe, Head whole, int
     bool backward = whole.chain.transposed;
     Head head = whole;
     head.chain.count -= recipe->tail;
+    head.chain.halved = recipe->halved;
     if (!recipe->tail) {
         (backward ? add_backward_head : add_forward_head)(builder, &head);
         return;
@@ -390,7 +416,7 @@ void axis_add(Program *program, int axis, const Recipe *whole, Dim dims[SIDES][H
         .reals = ends[backward],
         .half = shape->kind == HONE_RCONV ? dims[SIDE_SPECTRUM][axis] : ends[!backward],
         .partner = dims[precedes(whole, partner, axis) ? SIDE_OUTPUT : SIDE_INPUT][partner],
-        .one_sided = is_one_sided(problem, recipe),
+        .one_sided = is_lone_callback(problem, recipe, ALGORITHM_BLUESTEIN),
         .squeezed = is_cut_at_tail(problem, axis, whole),
     };
     if (shape->kept[SIDE_INPUT])

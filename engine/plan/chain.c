@@ -94,7 +94,40 @@ static Digits coprime_weights(const Chain *chain, Digits digits, int64_t n) {
 static void add_factors(Builder *builder, const Chain *chain, const Digits *digits);
 
 /* Forward stages, a product with a spectrum in the order they leave, and the stages in reverse. */
-static void add_convolution(Builder *builder, const Factor *factor, Dim dim, int sign) {
+static void add_round_trip(Builder *builder, Chain chain, const Digits *digits, Step product) {
+    add_factors(builder, &chain, digits);
+    product.dim = digits->dims.item[digits->dims.count - 1];
+    product.reads = digits->dims;
+    builder_add(builder, ROLE_CORE, product);
+    chain.sign = 1;
+    chain.transposed = true;
+    add_factors(builder, &chain, digits);
+}
+
+/* In Rader's order, a real transform has reals on one side, and on the other values whose second
+ * half is the conjugate of the first. So bin -k of the convolution is the conjugate of bin k, times
+ * (-1)^k if the result is the latter side. Between the outer two butterflies, half of their digit
+ * is then enough. That radix is even, so the digit has the parity of k. */
+static void add_halved_round_trip(Builder *builder, Chain chain, Digits digits, Step product,
+                                  bool real_result) {
+    Dim outer = *digits.dims.item;
+    Step butterfly = {.kind = STEP_BUTTERFLY, .yields = YIELDS_COMPLEX, .dim = outer, .sign = -1};
+    builder_add(builder, ROLE_CORE, butterfly);
+    Dim half = builder_map(builder, ROLE_PUSH, (Step){.kind = STEP_FOLD, .n = 1}, outer,
+                           steps_dim(builder->steps, chain.factors->length / 2 + 1));
+    *digits.dims.item = half;
+    digits.first = 1;
+    chain.factors++;
+    chain.count--;
+    add_round_trip(builder, chain, &digits, product);
+    Step completion = {.kind = STEP_HERMITIAN, .sign = real_result ? 1 : -1};
+    builder_map(builder, ROLE_PULL, completion, half, outer);
+    butterfly.sign = 1;
+    builder_add(builder, ROLE_CORE, butterfly);
+}
+
+/* Transforms one factor of `whole` along `dim`. */
+static void add_convolution(Builder *builder, const Chain *whole, const Factor *factor, Dim dim) {
     Steps *steps = builder->steps;
     bool rader = factor->algorithm == ALGORITHM_RADER;
     bool plain = builder->plain;
@@ -106,9 +139,12 @@ static void add_convolution(Builder *builder, const Factor *factor, Dim dim, int
     chain.coprime = rader && factor_is_coprime(factor);
     Dim padded = steps_dim(steps, factor_span(factor));
     Digits digits = make_digits(steps, &chain, padded);
-    Step step = {.n = factor->length, .sign = sign, .variant = (int)factor->algorithm};
+    Step step = {.n = factor->length, .sign = whole->sign, .variant = (int)factor->algorithm};
     step.aside = rader ? steps->aside_count++ : 0;
     Digits order = chain.coprime ? coprime_weights(&chain, digits, factor_span(factor)) : digits;
+    Step product = step;
+    product.kind = STEP_SPECTRUM;
+    memcpy(product.weight, order.in_k, sizeof product.weight);
     if (rader) {
         step.reads = digits.dims;
         memcpy(step.weight, order.in_j, sizeof step.weight);
@@ -116,23 +152,17 @@ static void add_convolution(Builder *builder, const Factor *factor, Dim dim, int
 
     builder->plain = false;
     step.kind = rader ? STEP_RADER_IN : STEP_CHIRP_IN;
+    step.halved = whole->halved && whole->transposed;
     builder_map(builder, ROLE_PULL, step, dim, padded);
     add_index(builder, STEP_SPLIT, &digits, padded, false);
-    add_factors(builder, &chain, &digits);
-
-    Step product = step;
-    product.kind = STEP_SPECTRUM;
-    product.dim = digits.dims.item[digits.dims.count - 1];
-    product.reads = digits.dims;
-    memcpy(product.weight, order.in_k, sizeof product.weight);
-    builder_add(builder, ROLE_CORE, product);
-
-    chain.sign = 1;
-    chain.transposed = true;
-    add_factors(builder, &chain, &digits);
+    if (whole->halved)
+        add_halved_round_trip(builder, chain, digits, product, whole->transposed);
+    else
+        add_round_trip(builder, chain, &digits, product);
     add_index(builder, STEP_MERGE, &digits, padded, false);
     builder->plain = plain;
     step.kind = rader ? STEP_RADER_OUT : STEP_CHIRP_OUT;
+    step.halved = whole->halved && !whole->transposed;
     builder_map(builder, ROLE_PUSH, step, padded, dim);
 }
 
@@ -147,7 +177,7 @@ static void add_factors(Builder *builder, const Chain *chain, const Digits *digi
         if (chain->factors[i].algorithm == ALGORITHM_RADIX)
             builder_add(builder, ROLE_CORE, butterfly);
         else
-            add_convolution(builder, &chain->factors[i], dim, chain->sign);
+            add_convolution(builder, chain, &chain->factors[i], dim);
         if (twiddles_follow(chain, digits))
             add_twiddle(builder, chain, digits, i);
     }

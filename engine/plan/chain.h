@@ -36,6 +36,8 @@ typedef struct {
      * symmetric, but it can follow or precede another part of a longer one. */
     bool transposed;
     bool coprime; /* its indices are Good and Thomas's, so it has no twiddles */
+    bool halved; /* its one factor is Rader's, and j is real; k is known once in each conjugate pair
+                  */
     /* If `before` > 1, this finishes a longer transform, whose first factor has that length and
      * whose digit of k is `lead`. */
     int64_t before;

@@ -25,6 +25,7 @@ typedef enum {
     CHOICE_REAL,
     CHOICE_CONVOLUTION, /* Rader or Bluestein, on a factor or on the whole length */
     CHOICE_PADDING,
+    CHOICE_HALVED,
     CHOICE_PIECES, /* how the axis is divided among uploads */
     AXIS_CHOICES
 } AxisChoice;

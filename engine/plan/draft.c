@@ -388,6 +388,8 @@ static void add_axis(Draft *draft, int axis) {
         if (!add_whole_real(draft, core.length, contiguous))
             add_long_axis(draft, core, contiguous);
         recipe->tail += recipe->count;
+        if (axis_choice(draft, CHOICE_HALVED))
+            axis_halve(draft->problem, recipe);
         return;
     }
     Length length = divide_length(draft, core.length, false);

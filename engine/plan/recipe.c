@@ -105,6 +105,7 @@ static const Knob axis_knobs[] = {
     {.name = "factors", .format = format_factors, .parse = parse_factors},
     WORD(AxisRecipe, real, real_names, REAL_CALLBACK),
     NUMBER(AxisRecipe, tail, 0, MAX_FACTORS - 1),
+    WORD(AxisRecipe, halved, switch_names, 1),
     {0},
 };
 
@@ -183,7 +184,7 @@ uint64_t recipe_hash(const Recipe *recipe) {
     for (const Knob *knob = recipe_knobs; knob->name; knob++)
         hash = text_hash(hash, (const char *)recipe + knob->at, sizeof(int));
     for (const AxisRecipe *axis = recipe->axes; axis < recipe->axes + recipe->rank; axis++) {
-        const int numbers[] = {axis->real, axis->tail, axis->count};
+        const int numbers[] = {axis->real, axis->tail, axis->halved, axis->count};
         hash = text_hash(hash, numbers, sizeof numbers);
         hash = text_hash(hash, axis->factors, (size_t)axis->count * sizeof(Factor));
     }

@@ -33,6 +33,9 @@ typedef struct {
     /* The last `tail` factors of a real axis are outside the real algorithm. They are complex
      * transforms of the half spectrum that the others leave. */
     int tail;
+    /* The real algorithm is a callback around one factor of Rader's, whose convolution keeps only
+     * half of its spectrum. */
+    int halved;
     int count;
     Factor factors[MAX_FACTORS];
 } AxisRecipe;

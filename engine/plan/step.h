@@ -90,6 +90,7 @@ typedef struct {
     int sign;                    /* of the exponent, or of a symmetry */
     int variant;                 /* a hone_kind for cosine and sine steps; an Algorithm */
     int aside;                   /* Rader: which store holds value 0 */
+    bool halved;      /* of Rader's steps and a fold: only one of two conjugate values comes by */
     bool keeps_order; /* of a split: its digits keep these weights when they are stored */
     bool spans;       /* of a convolution's last step: its first is in another upload */
     int axis;
