@@ -1,6 +1,8 @@
 /* Wisdom files: what they keep, and what no accident may cost them. */
 #include "tests/support.h"
 
+#include "cli/problems.h"
+#include "engine/decision.h"
 #include "wisdom/shelf.h"
 
 #include <unistd.h>
@@ -146,8 +148,48 @@ TEST(a_file_is_parsed_once_until_it_changes) {
     folders_free(&folders);
 }
 
+static void assert_covers(const Document *document, const char *list) {
+    Problems problems = {0};
+    Error error;
+    ASSERT_OK(problems_add_file(&problems, list, &error));
+    for (size_t i = 0; i < problems.count; i++) {
+        Problem problem = problem_normalise(&problems.items[i]);
+        Spelling key = problem_key(&problem);
+        if (!document_find(document, &(Entry){.problem = key.text}))
+            FAIL_TEST("%s has no entry for %s", document->identity.name, key.text);
+    }
+    problems_free(&problems);
+}
+
+/* The large interpreter can do what these cards can. */
+TEST(the_shipped_wisdom_is_legal_and_covers_its_lists) {
+#define SHIPPED(name) SOURCE_FOLDER "/share/honefft/wisdom/" name ".json"
+    static const char *const files[] = {SHIPPED("opencl-nvidia-h100-80gb-hbm3"),
+                                        SHIPPED("cuda-nvidia-h100-80gb-hbm3"),
+                                        SHIPPED("cuda-nvidia-h200")};
+    static Lowered lowered;
+    Device device = support_device("interpreter:0");
+    for (int i = 0; i < COUNT(files); i++) {
+        Document document = {0};
+        Error error;
+        ASSERT_OK(document_read(&document, files[i], &error));
+        for (size_t row = 0; row < document.rows.count; row++) {
+            const Entry *entry = &document.rows.items[row].entry;
+            Request request = support_request("%s", entry->problem);
+            Problem problem = problem_normalise(&request);
+            ASSERT_OK(decision_lower_entry(entry, &problem, &device.limits, &lowered, &error));
+        }
+        assert_covers(&document, SOURCE_FOLDER "/bench/suites/classes.txt");
+        assert_covers(&document, SOURCE_FOLDER "/bench/suites/apps.txt");
+        if (i)
+            assert_covers(&document, SOURCE_FOLDER "/share/honefft/presets/standard.txt");
+        document_free(&document);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {IN_SCRATCH(format_1_opens_whole),
+                                       IN_SCRATCH(the_shipped_wisdom_is_legal_and_covers_its_lists),
                                        IN_SCRATCH(saving_keeps_what_it_does_not_understand),
                                        IN_SCRATCH(an_unusable_file_is_never_overwritten),
                                        IN_SCRATCH(an_editor_changes_nothing),
