@@ -131,7 +131,7 @@ static void add_convolution(Builder *builder, const Chain *whole, const Factor *
     Steps *steps = builder->steps;
     bool rader = factor->algorithm == ALGORITHM_RADER;
     bool plain = builder->plain;
-    Factor radices[MAX_RADICES];
+    Factor radices[MAX_RADICES] = {{0}};
     for (int i = 0; i < factor->count; i++)
         radices[i] = (Factor){.length = factor->radices[i]};
     Chain chain = {.factors = radices, .count = factor->count, .sign = -1};
