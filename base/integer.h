@@ -24,6 +24,11 @@ static inline int64_t integer_round_up(int64_t a, int64_t multiple) {
 /* a b, or 2^62 if that is smaller. For sizes that are then compared with a limit. */
 int64_t integer_capped_product(int64_t a, int64_t b);
 
+/* For n >= 1. */
+static inline bool integer_is_power_of_two(int64_t n) {
+    return !(n & (n - 1));
+}
+
 /* a b mod n, in [0, n). */
 int64_t integer_multiply_mod(int64_t a, int64_t b, int64_t n);
 

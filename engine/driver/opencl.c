@@ -76,7 +76,7 @@ static void describe_limits(Device *device, cl_device_id id, cl_ulong local) {
                  .launch_threads = UINT32_MAX, /* some drivers count them in 32 bits */
                  .f64 = f64 != 0,
                  .units = (int)device->identity.units,
-                 .unit_shared = nvidia ? 4 * shared : shared + 1024,
+                 .unit_shared = nvidia ? 4 * shared : shared + RESERVED_SHARED,
                  .warp = (int)warp,
                  .cache = device->identity.cache_bytes};
 }

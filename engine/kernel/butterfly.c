@@ -101,7 +101,7 @@ static void join_halves(Ir *ir, Complex *x, int m, int count, int sign, const Tw
 /* For a power of two, the outer twiddles take the place of the inner ones. That saves a sixth of
  * the arithmetic. */
 void butterfly_twiddled(Ir *ir, Complex *x, int r, int sign, const Twiddler *twiddler) {
-    if (!(r & (r - 1))) {
+    if (integer_is_power_of_two(r)) {
         for (int m = 2; m <= r; m *= 2)
             join_halves(ir, x, m, r / m, sign, twiddler);
         return;

@@ -85,14 +85,14 @@ Complex convolution_rader_in(Generator *generator, const Step *step, const Point
     if (!ir_is(ir, first, 0))
         store_aside(generator, step, ASIDE_INPUT, point, first,
                     signal_operand(generator, step, point, ir_integer(ir, 0)));
-    if (!is_conjugate(ir, step, q))
-        return signal_operand(generator, step, point,
-                              generator_power(generator, step, point, false));
-    Point partner = *point;
+    bool conjugate = is_conjugate(ir, step, q);
+    Point source = *point;
     Dim outer = *step->reads.item;
-    partner.at[outer] = ir_affine(ir, point->at[outer], 1, -generator->size[outer] / 2);
-    Value j = generator_power(generator, step, &partner, false);
-    return complex_conjugate(ir, signal_operand(generator, step, point, j));
+    if (conjugate)
+        source.at[outer] = ir_affine(ir, point->at[outer], 1, -generator->size[outer] / 2);
+    Complex value =
+        signal_operand(generator, step, point, generator_power(generator, step, &source, false));
+    return conjugate ? complex_conjugate(ir, value) : value;
 }
 
 void convolution_rader_out(Generator *generator, const Step *step, const Point *point,
@@ -116,8 +116,7 @@ Complex convolution_multiply(Generator *generator, const Step *step, const Point
     Terms terms = twiddle_terms(generator, step, point);
     Table table = {
         .kind = TABLE_SPECTRUM, .algorithm = step->variant, .sign = step->sign, .n = step->n};
-    table.span = step->variant == ALGORITHM_RADER ? step->n - 1
-                                                  : dims_product(&step->reads, generator->size);
+    table.span = step->span;
     Complex product = complex_multiply(ir, value, twiddle_lookup(generator, table, &terms));
     Value sum = ir_integer(ir, 0);
     for (int i = 0; i < terms.count; i++)

@@ -9,11 +9,11 @@ enum { EARLY_LOOKUPS = 8 };
 
 /* The numbers that padding may grow the tile to, without costing a compute unit a block. */
 static int64_t tile_room(const Program *program, const Upload *upload, const Limits *limits) {
-    const int64_t reserved = 1024; /* by the system, for each block */
     int64_t needed = tile_shared_bytes(program, upload);
-    int64_t blocks = integer_max(1, limits->unit_shared / (needed + needed / 16 + reserved));
-    int64_t bytes = integer_min(limits->shared, integer_max(limits->unit_shared / blocks - reserved,
-                                                            needed + needed / 2 * (blocks > 4)));
+    int64_t blocks = integer_max(1, limits->unit_shared / (needed + needed / 16 + RESERVED_SHARED));
+    int64_t bytes =
+        integer_min(limits->shared, integer_max(limits->unit_shared / blocks - RESERVED_SHARED,
+                                                needed + needed / 2 * (blocks > 4)));
     return (bytes - tile_extra_bytes(program, upload)) / problem_real_bytes(&program->problem) / 2 *
            2;
 }

@@ -144,6 +144,7 @@ static void add_convolution(Builder *builder, const Chain *whole, const Factor *
     Digits order = chain.coprime ? coprime_weights(&chain, digits, factor_span(factor)) : digits;
     Step product = step;
     product.kind = STEP_SPECTRUM;
+    product.span = steps->size[padded];
     memcpy(product.weight, order.in_k, sizeof product.weight);
     if (rader) {
         step.reads = digits.dims;

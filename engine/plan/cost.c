@@ -25,14 +25,28 @@ enum { PEAK_BYTES = 25400 }; /* of an H100's memory, for a unit and a microsecon
 enum { LONG_CODE = 6000 };   /* instructions */
 enum { GROUP_UNITS = 16 };   /* over which a cluster can spread */
 
+/* A pipeline keeps a piece and its lag
+ * in the cache, and a ring of workspace twice that. At best its two uploads share one trip. */
+static double memory_share(const CostModel *model) {
+    const Limits *limits = model->limits;
+    double slowness =
+        limits->bandwidth ? pow(PEAK_BYTES * limits->units / (double)limits->bandwidth, 0.84) : 1;
+    double cache = (double)integer_max(limits->cache, 1);
+    double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
+    if (!model->pieces)
+        return fmin(slowness, 0.084 + 1.39 * slowness * bytes / cache);
+    double kept = (bytes + 0.29 * model->lag_bytes) * (model->program->workspace_numbers ? 4.3 : 1);
+    double missed = fmin(0.6, 0.43 * fmax(0, kept / cache - 0.075));
+    return fmax(slowness / 2, 0.71 + 0.5 * (slowness - 1)) + slowness * missed;
+}
+
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
                   const Limits *limits, int64_t pieces) {
     model->program = program;
     model->limits = limits;
     model->pieces = pieces;
     model->lag_bytes = 1024 * (double)recipe->lag_kib;
-    model->slowness =
-        limits->bandwidth ? pow(PEAK_BYTES * limits->units / (double)limits->bandwidth, 0.84) : 1;
+    model->memory_share = memory_share(model);
     model->most_blocks = UNIT_BLOCKS;
     for (const Upload *upload = program->uploads; upload < program->uploads + program->upload_count;
          upload++)
@@ -78,7 +92,7 @@ int cost_most_blocks(int64_t threads) {
 static int blocks_with(const CostModel *model, const Upload *upload, double registers) {
     int64_t warp = model->limits->warp;
     int64_t threads = integer_round_up(upload->recipe.threads, warp);
-    int64_t shared = tile_shared_bytes(model->program, upload) * 33 / 32 + 1024;
+    int64_t shared = tile_shared_bytes(model->program, upload) * 33 / 32 + RESERVED_SHARED;
     int64_t blocks = integer_min(model->limits->unit_shared / shared, cost_most_blocks(threads));
     int64_t warps =
         4 * (UNIT_REGISTERS / 4 / (integer_round_up((int64_t)fmax(registers, 8), 8) * warp));
@@ -125,7 +139,7 @@ int64_t cost_useful_lines(const Upload *upload) {
 /* Tiles take their room from the first-level cache, in which loads wait for their data. This is 0
  * while enough of it is left. */
 static double crowding(const CostModel *model, const Upload *upload, int blocks) {
-    double taken = (double)(blocks * (tile_shared_bytes(model->program, upload) + 1024));
+    double taken = (double)(blocks * (tile_shared_bytes(model->program, upload) + RESERVED_SHARED));
     return fmax(0, taken / model->limits->unit_shared - 0.53);
 }
 
@@ -244,18 +258,6 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
                                                       tile_group(model->program, upload, pass));
 }
 
-/* The time that data takes, over that from an H100's memory. A pipeline keeps a piece and its lag
- * in the cache, and a ring of workspace twice that. At best its two uploads share one trip. */
-static double memory_share(const CostModel *model) {
-    double cache = (double)integer_max(model->limits->cache, 1);
-    double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
-    if (!model->pieces)
-        return fmin(model->slowness, 0.084 + 1.39 * model->slowness * bytes / cache);
-    double kept = (bytes + 0.29 * model->lag_bytes) * (model->program->workspace_numbers ? 4.3 : 1);
-    double missed = fmin(0.6, 0.43 * fmax(0, kept / cache - 0.075));
-    return fmax(model->slowness / 2, 0.71 + 0.5 * (model->slowness - 1)) + model->slowness * missed;
-}
-
 /* Blocks wait if the lag is shorter than what is under way. */
 static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
     double under_way =
@@ -287,7 +289,7 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     bounds.issue *= 1 + 0.33 * missed + 0.097 * upload->recipe.rolled;
     bounds.alone *= 1 + 0.3 * missed;
 
-    bounds.memory *= memory_share(model) * (1 + 0.051 / resident);
+    bounds.memory *= model->memory_share * (1 + 0.051 / resident);
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
         fmax(bounds.alone, busy + memory_latency_us) + 0.44 * bounds.memory + bounds.exchange;

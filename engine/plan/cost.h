@@ -11,8 +11,8 @@ typedef struct {
     const Limits *limits;
     int64_t pieces; /* of a pipeline, or 0 */
     double lag_bytes;
-    double slowness; /* of the memory, against an H100's */
-    int most_blocks; /* on a compute unit */
+    double memory_share; /* the time that data takes, over that from an H100's memory */
+    int most_blocks;     /* on a compute unit */
     Labour labours[MAX_PASSES];
 } CostModel;
 

@@ -18,7 +18,7 @@ static StepLabour twiddle_labour(const Step *step, const Pass *pass, Twiddles tw
     if (step->dim != pass->dim)
         return (StepLabour){20.0, 24.0, 0, 0.055, 0.93};
     double roots = log2(pass->radix);
-    StepLabour labour = step->role == ROLE_PULL && !(pass->radix & (pass->radix - 1))
+    StepLabour labour = step->role == ROLE_PULL && integer_is_power_of_two(pass->radix)
                             ? (StepLabour){14.0, 0, 0, 0, 1.02 * roots}
                             : (StepLabour){17.0, 0, 0, 0.012, 0.24 * roots};
     if (twiddles == TWIDDLES_TABLE)
@@ -90,7 +90,7 @@ Labour labour_of(const Program *program, const Upload *upload, const Pass *pass)
     /* Odd butterflies need room for their sums, and a copy for its addresses. */
     if (pass->radix == 1)
         sum.kept += 0.27;
-    else if (pass->radix & (pass->radix - 1))
+    else if (!integer_is_power_of_two(pass->radix))
         sum.kept += 0.037;
     if (is_half(program, upload, pass)) {
         sum.arithmetic *= 0.45;

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Bytes of a unit's shared memory that the system takes for each block. */
+enum { RESERVED_SHARED = 1024 };
+
 typedef struct {
     /* What a recipe must keep to. */
     int shared;                     /* bytes of shared memory in a block */

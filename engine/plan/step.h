@@ -87,6 +87,7 @@ typedef struct {
     int64_t weight[MAX_WEIGHTS]; /* of the digits that it gives, takes or reads */
     Dim dim;                     /* that a core or a twiddle runs along; DIM_LINE for none */
     int64_t n;                   /* the length that its formula speaks of */
+    int64_t span;                /* of a spectrum: the length of its convolution */
     int sign;                    /* of the exponent, or of a symmetry */
     int variant;                 /* a hone_kind for cosine and sine steps; an Algorithm */
     int aside;                   /* Rader: which store holds value 0 */
