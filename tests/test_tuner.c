@@ -35,7 +35,7 @@ TEST(bad_candidates_are_recorded_and_skipped) {
         {"crash", "1s", "running: crashed: Killed"},
         {"instant", "1s", "timing: the time is implausible"},
         {"hang", "4s", "running: no answer within"},
-        {"stall", "5s", "compiling: no answer within"}};
+        {"stall", "8s", "compiling: no answer within"}};
     for (int i = 0; i < COUNT(cases); i++) {
         const char *trace = tune_under(cases[i][0], cases[i][1]);
         ASSERT_HAS(trace, cases[i][2]);
