@@ -89,20 +89,9 @@ static bool is_lone_callback(const Problem *problem, const AxisRecipe *recipe,
            recipe->factors->algorithm == algorithm && !kind_convolves(problem->kind);
 }
 
-static bool may_halve(const Problem *problem, const AxisRecipe *recipe) {
+bool axis_may_halve(const Problem *problem, const AxisRecipe *recipe) {
     return is_lone_callback(problem, recipe, ALGORITHM_RADER) && recipe->factors->count > 1 &&
            *recipe->factors->radices % 2 == 0;
-}
-
-void axis_halve(const Problem *problem, AxisRecipe *recipe) {
-    AxisRecipe halved = *recipe;
-    int *radices = halved.factors->radices;
-    for (int i = 1; i < halved.factors->count; i++)
-        if (radices[i] % 2 == 0 && (*radices % 2 || radices[i] > *radices))
-            array_reverse(radices, i + 1, sizeof *radices);
-    halved.halved = may_halve(problem, &halved);
-    if (halved.halved)
-        *recipe = halved;
 }
 
 static bool check_factor(const Factor *factor, bool alone, bool one_sided, Error *error) {
@@ -137,7 +126,7 @@ bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Erro
         return FAIL(error, HONE_INVALID, "the factors of axis %d do not give its length", axis);
     if (recipe->real == REAL_PAIRED && !recipe->tail && axis_partner(problem, axis) < 0)
         return FAIL(error, HONE_INVALID, "axis %d has no lines to pair", axis);
-    if (recipe->halved && !may_halve(problem, recipe))
+    if (recipe->halved && !axis_may_halve(problem, recipe))
         return FAIL(error, HONE_INVALID,
                     "axis %d is halved, but is no callback around Rader's algorithm with an even "
                     "first radix",

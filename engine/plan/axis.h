@@ -35,9 +35,8 @@ void axis_reverse_recipe(const Problem *problem, Recipe *recipe);
  * the callback algorithm, which needs only half of the spectrum. */
 int64_t axis_least_span(int64_t n, bool one_sided);
 
-/* Sets the knob `halved` if the factors allow it, with the largest even radix first, which saves
- * the most. */
-void axis_halve(const Problem *problem, AxisRecipe *recipe);
+/* Whether the factors allow the knob `halved`. */
+bool axis_may_halve(const Problem *problem, const AxisRecipe *recipe);
 
 /* Checks that the recipe's factors and algorithms make up the axis. */
 bool axis_check(const Problem *problem, int axis, const AxisRecipe *recipe, Error *error);

@@ -25,7 +25,7 @@ typedef enum {
     CHOICE_REAL,
     CHOICE_CONVOLUTION, /* Rader or Bluestein, on a factor or on the whole length */
     CHOICE_PADDING,
-    CHOICE_HALVED,
+    CHOICE_HALVED, /* the first radix of a real length's Rader convolution, or no halving */
     CHOICE_PIECES, /* how the axis is divided among uploads */
     AXIS_CHOICES
 } AxisChoice;
@@ -38,6 +38,7 @@ typedef enum {
     CHOICE_RESIDENT,
     CHOICE_ROLLED,
     CHOICE_PREFETCH,
+    CHOICE_AHEAD,
     UPLOAD_CHOICES
 } UploadChoice;
 
@@ -57,5 +58,6 @@ static inline ClusterChoice choices_clusters(const Choices *choices, const Limit
     return limits->cluster ? options[choices->whole[CHOICE_CLUSTER] % 4] : CLUSTERS_NONE;
 }
 
-/* The number of alternatives worth trying for each whole choice. */
-enum { TILE_OPTIONS = 8, RUN_OPTIONS = 5, RADIX_OPTIONS = 4, PRIME_OPTIONS = 3 };
+/* The number of alternatives worth trying for a choice. */
+enum { TILE_OPTIONS = 8, RUN_OPTIONS = 5, RADIX_OPTIONS = 5, PRIME_OPTIONS = 3 };
+enum { REAL_OPTIONS = 6, HALVED_OPTIONS = 4 };

@@ -108,10 +108,11 @@ static void try_changes(Heuristic *heuristic) {
     try_options(heuristic, &choices, &choices.whole[CHOICE_PRIME], PRIME_OPTIONS);
     for (int i = problem->rank; i-- > 0;) {
         if (axis_core(&problem->axes[i]).real)
-            try_options(heuristic, &choices, &choices.axis[i][CHOICE_REAL], 4);
+            try_options(heuristic, &choices, &choices.axis[i][CHOICE_REAL], REAL_OPTIONS);
         if (is_awkward(&problem->axes[i])) {
             try_options(heuristic, &choices, &choices.axis[i][CHOICE_CONVOLUTION], 4);
             try_options(heuristic, &choices, &choices.axis[i][CHOICE_PADDING], 3);
+            try_options(heuristic, &choices, &choices.axis[i][CHOICE_HALVED], HALVED_OPTIONS);
         }
     }
     /* The model cannot be trusted with the last option, the largest radices. */

@@ -63,6 +63,30 @@ int radices_split(int64_t n, RadixRules rules, uint32_t seed, int *radices, int 
     return count;
 }
 
+int radices_real(int64_t n, int unit, const RadixRules *rules, uint32_t rank) {
+    int radices[MAX_RADIX];
+    double scores[MAX_RADIX];
+    uint32_t count = 0;
+    for (int radix = 2; radix <= integer_min(n / 2, MAX_RADIX); radix++) {
+        if (n % radix || radix % unit || integer_greatest_prime(radix) > 2L * rules->prime ||
+            (radix > 2 * rules->radix && integer_least_prime(radix / unit) < radix / unit))
+            continue;
+        /* A smooth rest first, then the fewest stages, then butterflies that take equal work. */
+        int64_t rest = n / radix;
+        int stages = stages_needed(rest, rules);
+        double score = 100 * (integer_greatest_prime(rest) > rules->prime) + 10 * stages +
+                       fabs(log(radix / 1.6) - log((double)rest) / stages);
+        uint32_t at = count++;
+        for (; at && scores[at - 1] > score; at--) {
+            scores[at] = scores[at - 1];
+            radices[at] = radices[at - 1];
+        }
+        scores[at] = score;
+        radices[at] = radix;
+    }
+    return count ? radices[rank % count] : 0;
+}
+
 static int list_divisors(int64_t n, int64_t limit, int64_t *divisors) {
     int count = 1;
     divisors[0] = 1;

@@ -15,6 +15,11 @@ typedef struct {
  * would be more than `most`. */
 int radices_split(int64_t n, RadixRules rules, uint32_t seed, int *radices, int most);
 
+/* A first radix for n real values, which is a multiple of `unit` and leaves a rest; 0 if there is
+ * none. Its butterfly is half the work, so it may be twice as large as the others. `rank` picks
+ * the next best. */
+int radices_real(int64_t n, int unit, const RadixRules *rules, uint32_t rank);
+
 /* A divisor of n of at most `room`, to be one upload's piece; 1 if there is none. `later` is the
  * room of the uploads that follow, and `extra` the size of whatever else they must take. */
 int64_t radices_piece(int64_t n, int64_t extra, int64_t room, int64_t later, Random *random,
