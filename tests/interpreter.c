@@ -26,6 +26,7 @@ static bool describe(Device *device, Error *error) {
                               .f64 = large,
                               .caps_registers = large,
                               .prefetches = large,
+                              .reads_ahead = large,
                               .orders_blocks = large,
                               .overlaps_launches = large,
                               .units = large ? 132 : 4,

@@ -155,6 +155,19 @@ static bool access_all(Machine *machine, Value value, const int *threads, int co
     return true;
 }
 
+static bool check_fetch(Machine *machine, const IrNode *node, const int *threads, int count) {
+    Buffer buffer = machine->buffers[node->buffer];
+    int64_t size = ir_type_bytes(machine->ir->buffers[node->buffer].type);
+    for (const int *t = threads; t < threads + count; t++) {
+        int64_t first = (node->a ? cells_of(machine, node->a)[*t].integer : 0) + node->number;
+        int64_t end = first + cells_of(machine, node->b)[*t].integer;
+        if (cells_of(machine, node->d)[*t].integer &&
+            (first < 0 || buffer.offset + (size_t)(end * size) > ((Memory *)buffer.memory)->bytes))
+            return FAIL(machine->error, HONE_DEVICE_ERROR, "reading ahead out of range");
+    }
+    return true;
+}
+
 static void run_callback(Machine *machine, Value value, const int *threads, int count) {
     const Ir *ir = machine->ir;
     const IrNode *node = ir_node(ir, value);
@@ -315,6 +328,7 @@ static bool run_scope(Machine *machine, size_t *next, int *threads, int count) {
         switch (node->op) {
         case IR_END: return true;
         case IR_FENCE: break;
+        case IR_FETCH: ok = check_fetch(machine, node, threads, count); break;
         case IR_IF: ok = run_if(machine, node, next, threads, count); break;
         case IR_LOOP: ok = run_loop(machine, node, next, threads, count); break;
         case IR_BARRIER:

@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "engine/kernel/complex.h"
 #include "engine/kernel/root.h"
+#include "engine/plan/propose.h"
+#include "engine/plan/radices.h"
 #include "tests/interpreter.h"
 
 #include <math.h>
@@ -102,6 +104,24 @@ TEST(a_real_rader_needs_only_half_of_its_spectrum) {
     ASSERT_HAS(error.message, "is halved");
 }
 
+TEST(the_heuristic_uses_that_data_is_real) {
+    static const char *const halved[] = {"r2c:101", "c2r:757", "dct2:1459", "r2c:303:f64"};
+    Device device = support_device("interpreter:0");
+    for (int i = 0; i < COUNT(halved); i++) {
+        Request request = support_request("%s:batch=50000", halved[i]);
+        Problem problem = problem_normalise(&request);
+        Recipe recipe;
+        Error error;
+        ASSERT_OK(propose_default(&problem, &device.limits, NULL, &recipe, &lowered, &error));
+        assert_true(recipe.axes->halved);
+    }
+    RadixRules rules = {.radix = 32, .prime = 31};
+    assert_int_equal(radices_real(756, 2, &rules, 0), 36);
+    assert_int_equal(radices_real(55L * 13, 1, &rules, 0), 55);
+    assert_int_equal(radices_real(47L * 5, 1, &rules, 0), 47);
+    assert_int_equal(radices_real(55, 2, &rules, 0), 0);
+}
+
 /* The largest error among roots spread over the whole circle, in unit roundoffs. */
 static double root_error(const Device *device, hone_precision precision, int64_t n) {
     enum { THREADS = 64, BLOCKS = 16, ROOTS = THREADS * BLOCKS };
@@ -174,6 +194,7 @@ int main(void) {
         cmocka_unit_test(computed_roots_are_as_good_at_any_length),
         cmocka_unit_test(a_row_without_digits_is_read_in_its_own_order),
         cmocka_unit_test(a_real_rader_needs_only_half_of_its_spectrum),
+        cmocka_unit_test(the_heuristic_uses_that_data_is_real),
         cmocka_unit_test(rader_needs_no_twiddles_between_coprime_radices),
         cmocka_unit_test(a_real_bluestein_needs_only_one_and_a_half_times_the_length)};
     return cmocka_run_group_tests(tests, NULL, NULL);

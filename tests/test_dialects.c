@@ -8,12 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Each algorithm, storage type and index width, a cluster and a pipeline. The r2c has callbacks. */
+/* Each algorithm, storage type and index width, a cluster and a pipeline. Each r2c has callbacks,
+ * and the last reads ahead. */
 static const char *const sample[] = {
     "c2c:60x12:batch=3",         "c2c:139:f64:batch=5",       "c2c:47:planar:batch=64",
     "r2c:100:f16:batch=4",       "c2r:15x9:inplace",          "dct4xdst1:9x6:f64:norm=ortho",
     "dct2:64:batch=99999999",    "c2c:65536:inverse:inplace", "c2c:256x256:batch=1000",
-    "rconv:30x20:ilength=15x10", "c2c:1024x1024:batch=64",
+    "rconv:30x20:ilength=15x10", "c2c:1024x1024:batch=64",    "r2c:24000:batch=999",
 };
 
 static Lowered lowered;
@@ -57,8 +58,9 @@ TEST(nvrtc_compiles_the_cuda_text) {
     Device device = support_device("interpreter:0");
     device.driver = &driver_cuda;
     for (int i = 0; i < COUNT(sample); i++) {
-        bool recent = i % 2 == 0;
-        device.limits.overlaps_launches = device.limits.prefetches = recent;
+        bool recent = i % 2 == 0 || i == COUNT(sample) - 1;
+        device.limits.overlaps_launches = device.limits.prefetches = device.limits.reads_ahead =
+            recent;
         device.limits.cluster = recent ? 16 : 0;
         snprintf(device.identity.architecture, sizeof device.identity.architecture,
                  recent ? "sm_90" : "sm_75");

@@ -84,6 +84,7 @@ static bool describe(Device *device, Error *error) {
                               .f64 = true,
                               .caps_registers = true,
                               .prefetches = is.major >= 8,
+                              .reads_ahead = is.major >= 9,
                               .orders_blocks = is.major >= 7,
                               .overlaps_launches = is.major >= 9,
                               .units = is.multiProcessorCount,

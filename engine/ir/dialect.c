@@ -127,6 +127,14 @@ const Dialect dialect_cuda = {
         "                 :: \"r\"(near(&arrivals)), \"r\"(exchange % 2) : \"memory\");\n"
         "  __syncthreads();\n"
         "}\n",
+    /* The instruction takes whole, aligned pieces of 16 bytes. */
+    .fetching_prelude =
+        "__device__ inline void read_ahead(const void *from, unsigned bytes) {\n"
+        "  unsigned long long start = __cvta_generic_to_global(from);\n"
+        "  unsigned skipped = -start % 16;\n"
+        "  asm volatile(\"cp.async.bulk.prefetch.L2.global [%0], %1;\"\n"
+        "               :: \"l\"(start + skipped), \"r\"((bytes - skipped) / 16 * 16));\n"
+        "}\n",
     .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
     .fence = "__syncwarp(__activemask())",
     .thread = "thread_index()",

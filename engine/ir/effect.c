@@ -111,6 +111,14 @@ void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value conditio
         ir->buffers[callback->raw].written = true;
 }
 
+void ir_fetch(Ir *ir, int buffer, Value index, int64_t count, Value condition) {
+    if (ir_is(ir, condition, 0))
+        return;
+    IrNode fetch = {.op = IR_FETCH, .buffer = buffer, .b = ir_integer(ir, count), .d = condition};
+    set_address(ir, &fetch, index);
+    append(ir, ir_intern(ir, fetch));
+}
+
 void ir_pin(Ir *ir, Value value) {
     append(ir, ir_intern(ir, (IrNode){.op = IR_PIN, .a = value}));
 }

@@ -47,6 +47,7 @@ typedef enum {
     IR_TICKET, /* adds 1 to the counter at a + number, and gives the whole block what it was */
     IR_STORE,  /* writes b, and c if given, at a + number, if there is no d or it holds; with e, to
                   the shared memory of that block of the cluster */
+    IR_FETCH,  /* if d holds, asks the cache for the b values from a + number on */
     IR_PIN,    /* evaluates a here */
     IR_FENCE,  /* the compiler must have issued the loads before this */
     IR_BARRIER,
@@ -191,6 +192,7 @@ Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count);
 void ir_store(Ir *ir, int buffer, Value index, Value value, Value condition);
 void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value condition,
              Value results[2]);
+void ir_fetch(Ir *ir, int buffer, Value index, int64_t count, Value condition);
 void ir_pin(Ir *ir, Value value);
 void ir_fence(Ir *ir);
 void ir_barrier(Ir *ir);

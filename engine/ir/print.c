@@ -218,6 +218,11 @@ static void print_statement(Printer *printer, Value value) {
             text_print(text, "if (%s) ", operand(printer, node->d).text);
         text_print(text, "%s;\n", store_statement(printer, node).text);
         break;
+    case IR_FETCH:
+        text_print(text, "if (%s) read_ahead(%s, %s * %d);\n", operand(printer, node->d).text,
+                   pointer(printer, node, 0).text, operand(printer, node->b).text,
+                   ir_type_bytes(printer->ir->buffers[node->buffer].type));
+        break;
     case IR_CALL: print_call(printer, value); break;
     case IR_FENCE: text_print(text, "%s;\n", printer->dialect->fence); break;
     case IR_BARRIER: text_print(text, "%s;\n", printer->dialect->barrier); break;
@@ -281,8 +286,13 @@ static void print_head(const Printer *printer) {
         if (ir->buffers[i].space == IR_GLOBAL && ir->buffers[i].type == IR_INT32)
             text_print(printer->text, "%s", dialect->counting_prelude);
     int hints = 0;
-    for (size_t i = 0; i < ir->effects.count; i++)
+    bool fetches = false;
+    for (size_t i = 0; i < ir->effects.count; i++) {
         hints |= ir_node(ir, ir->effects.items[i])->hints;
+        fetches |= ir_node(ir, ir->effects.items[i])->op == IR_FETCH;
+    }
+    if (fetches)
+        text_print(printer->text, "%s", dialect->fetching_prelude);
     if (hints & IR_PREFETCHED)
         text_print(printer->text, "%s", dialect->prefetching_prelude);
     if (ir->cluster)

@@ -28,6 +28,7 @@ typedef struct {
     const char *prefetching_prelude;
     /* Where the device has them. The prelude defines draw_ticket, signal_count and await_count. */
     const char *counting_prelude;
+    const char *fetching_prelude; /* defines read_ahead */
     const char *join;
     const char *fence;           /* may be empty */
     const char *cluster_prelude; /* defines offer_tile, meet_cluster, send and receive_tile */

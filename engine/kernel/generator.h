@@ -83,6 +83,10 @@ int port_buffer(Generator *generator, Argument argument);
 Complex port_load(Generator *generator, const Layout *layout, const Point *point);
 void port_store(Generator *generator, const Layout *layout, const Point *point, Complex value);
 
+/* Asks the cache for a later block's share of the upload's input, if the recipe says so. (port.c)
+ */
+void port_read_ahead(Generator *generator, const Limits *limits);
+
 /* Tables. (twiddle.c) */
 
 typedef struct {

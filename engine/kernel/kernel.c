@@ -99,6 +99,7 @@ bool kernel_generate(Kernel *kernel, const Lowered *lowered, int part, int uploa
         generator.tile =
             order_tiles(&generator, ir_quotient(ir, ir_block(ir), tile_sharers(generator.upload)));
         generator.rank = ir_remainder(ir, ir_block(ir), tile_sharers(generator.upload));
+        port_read_ahead(&generator, &limits);
         generate_upload(&generator, size, &limits);
         return ir_finish(ir, error);
     }

@@ -1,6 +1,8 @@
 /* Ports: where a point of a stored tensor lies, and in which of the kernel's buffers. */
 #include "engine/kernel/generator.h"
 
+#include "base/integer.h"
+
 IrType kernel_storage_type(hone_precision precision) {
     static const IrType types[] = {
         [HONE_F32] = IR_FLOAT, [HONE_F64] = IR_DOUBLE, [HONE_F16] = IR_HALF};
@@ -89,15 +91,60 @@ static Complex load_stored(Generator *generator, const Layout *layout, const Poi
     return (Complex){re, ir_load(generator->ir, address.buffer, address.index)};
 }
 
+static hone_callback load_callback(const Program *program, const Layout *layout) {
+    return layout == program->tensors ? program->problem.callbacks[SIDE_INPUT] : (hone_callback){0};
+}
+
 Complex port_load(Generator *generator, const Layout *layout, const Point *point) {
-    const Program *program = generator->program;
-    hone_callback callback =
-        layout == program->tensors ? program->problem.callbacks[SIDE_INPUT] : (hone_callback){0};
+    hone_callback callback = load_callback(generator->program, layout);
     Complex value =
         callback.raw ? complex_zero(generator->ir) : load_stored(generator, layout, point);
     return callback.source
                ? callback_run(generator, SIDE_INPUT, point, value, ir_integer(generator->ir, 1))
                : value;
+}
+
+/* The numbers from the first of a tensor to its last, in one plane. */
+static int64_t extent_of(const Generator *generator, const Layout *layout, bool planar) {
+    int64_t extent = layout->real || planar ? 1 : 2;
+    for (int i = 0; i < layout->dims.count; i++) {
+        Dim dim = layout->dims.item[i];
+        extent += (generator->size[dim] - 1) * layout->stride[dim];
+    }
+    return extent;
+}
+
+/* The blocks share the extent out evenly and in their order, as their tiles do. */
+void port_read_ahead(Generator *generator, const Limits *limits) {
+    enum { LEAST_NUMBERS = 16 };
+    Ir *ir = generator->ir;
+    const Upload *upload = generator->upload;
+    const Program *program = generator->program;
+    const Layout *layout = &program->tensors[upload - program->uploads];
+    hone_callback callback = load_callback(program, layout);
+    int64_t kib = upload->recipe.ahead_kib;
+    /* A callback's own loads lengthen the wait for memory, which the recipe did not foresee. */
+    if (!kib && callback.source)
+        kib = tile_ahead_kib(upload, limits);
+    if (!kib || callback.raw)
+        return;
+    bool planar =
+        layout->place < PLACE_WORKSPACE && is_planar(&program->problem, (Side)layout->place);
+    int64_t extent = extent_of(generator, layout, planar);
+    int64_t pitch = integer_cover(extent, upload->line_count) *
+                    integer_min(upload->recipe.lines, upload->line_count);
+    int64_t share = integer_cover(pitch, tile_sharers(upload));
+    int64_t count = integer_max(share, LEAST_NUMBERS);
+    for (int plane = 0; plane <= planar; plane++) {
+        Address start = locate(generator, layout, &(Point){0}, plane);
+        int64_t lead = 1024 * kib / ir_type_bytes(ir->buffers[start.buffer].type);
+        Value at = ir_affine(ir, generator->tile, pitch, integer_max(lead, pitch));
+        at = ir_accumulate(ir, at, generator->rank, share);
+        Value inside = ir_below(ir, at, extent - count + 1);
+        Value first = ir_below(ir, ir_thread(ir), 1);
+        Value index = ir_accumulate(ir, start.index, at, 1);
+        ir_fetch(ir, start.buffer, index, count, ir_both(ir, inside, first));
+    }
 }
 
 /* Gives a point the line that it has in the next phase, and returns the block that has that line.

@@ -40,6 +40,17 @@ int64_t tile_shared_bytes(const Program *program, const Upload *upload) {
     return numbers * problem_real_bytes(&program->problem) + tile_extra_bytes(program, upload);
 }
 
+/* The data must come from memory, and in order. A quarter of the units take a tile each in the time
+ * that memory needs to answer. Much further, and the cache drops the data before its turn. */
+int tile_ahead_kib(const Upload *upload, const Limits *limits) {
+    const Access *input = &upload->access[SIDE_INPUT];
+    if (!limits->reads_ahead || !input->sequential ||
+        input->line_bytes * upload->line_count < limits->cache / 2)
+        return 0;
+    int64_t bytes = input->line_bytes * upload->recipe.lines / tile_sharers(upload);
+    return (int)integer_round_up(integer_cover(bytes * limits->units / 4, 1024), 512);
+}
+
 int64_t tile_work(const Upload *upload, const Pass *pass) {
     return pass->line_work * tile_lines(upload, pass->phase);
 }
@@ -79,6 +90,12 @@ bool tile_fits(const Program *program, const Upload *upload, const Limits *limit
         return false;
     if (recipe->prefetch && !limits->prefetches)
         return FAIL(error, HONE_INVALID, "the device cannot prefetch");
+    if (recipe->ahead_kib && !limits->reads_ahead)
+        return FAIL(error, HONE_INVALID,
+                    "the device cannot read ahead, or the recipe is a pipeline");
+    if (recipe->ahead_kib && !upload->access[SIDE_INPUT].sequential)
+        return FAIL(error, HONE_INVALID,
+                    "an upload reads ahead, but its lines do not follow each other");
     if (recipe->threads > limits->threads)
         return FAIL(error, HONE_INVALID, "%d threads are more than a block has", recipe->threads);
     if (tile_shared_bytes(program, upload) > limits->shared)

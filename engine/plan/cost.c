@@ -11,14 +11,14 @@
 
 /* For one compute unit and one microsecond. */
 static const double memory_bytes = 23000;
-static const double unit_bytes = 252000;
+static const double unit_bytes = 236000;
 static const double unit_instructions = 366000;
-static const double thread_instructions = 1630;
+static const double thread_instructions = 1350;
 
-static const double cached_instructions = 3920;
-static const double launch_us = 2.6;
-static const double overlap_us = 1.18; /* of those */
-static const double memory_latency_us = 0.76;
+static const double cached_instructions = 3780;
+static const double launch_us = 2.3;
+static const double overlap_us = 1.41; /* of those */
+static const double memory_latency_us = 0.74;
 static const double host_launch_us = 3.4;
 enum { UNIT_REGISTERS = 65536, THREAD_REGISTERS = 255, UNIT_THREADS = 2048, UNIT_BLOCKS = 32 };
 enum { PEAK_BYTES = 25400 }; /* of an H100's memory, for a unit and a microsecond */
@@ -30,14 +30,14 @@ enum { GROUP_UNITS = 16 };   /* over which a cluster can spread */
 static double memory_share(const CostModel *model) {
     const Limits *limits = model->limits;
     double slowness =
-        limits->bandwidth ? pow(PEAK_BYTES * limits->units / (double)limits->bandwidth, 0.84) : 1;
+        limits->bandwidth ? pow(PEAK_BYTES * limits->units / (double)limits->bandwidth, 0.86) : 1;
     double cache = (double)integer_max(limits->cache, 1);
     double bytes = (double)problem_bytes(&model->program->problem, SIDE_OUTPUT);
     if (!model->pieces)
-        return fmin(slowness, 0.084 + 1.39 * slowness * bytes / cache);
-    double kept = (bytes + 0.29 * model->lag_bytes) * (model->program->workspace_numbers ? 4.3 : 1);
-    double missed = fmin(0.6, 0.43 * fmax(0, kept / cache - 0.075));
-    return fmax(slowness / 2, 0.71 + 0.5 * (slowness - 1)) + slowness * missed;
+        return fmin(slowness, 0.19 + 1.19 * slowness * bytes / cache);
+    double kept = (bytes + 0.29 * model->lag_bytes) * (model->program->workspace_numbers ? 5.3 : 1);
+    double missed = fmin(0.57, 0.35 * fmax(0, kept / cache - 0.075));
+    return fmax(slowness / 2, 0.73 + 0.5 * (slowness - 1)) + slowness * missed;
 }
 
 void cost_prepare(CostModel *model, const Program *program, const Recipe *recipe,
@@ -61,7 +61,7 @@ static double pass_registers(const CostModel *model, const Upload *upload, int p
     double group = (double)tile_group(model->program, upload, pass);
     /* Turns that need not wait for a barrier can be parted again. */
     return labour->registers +
-           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.93 : 0.53));
+           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.86 : 0.41));
 }
 
 static double needed_registers(const CostModel *model, const Upload *upload) {
@@ -73,7 +73,7 @@ static double needed_registers(const CostModel *model, const Upload *upload) {
 
 /* Those that a compiler takes if it may. */
 static double wanted_registers(const CostModel *model, const Upload *upload) {
-    return 0.97 * needed_registers(model, upload) + 9.3;
+    return 0.96 * needed_registers(model, upload) + 9.9;
 }
 
 /* A warp's registers lie in one quarter of the unit, and come in eights. */
@@ -112,7 +112,7 @@ int cost_possible_blocks(const CostModel *model, const Upload *upload) {
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
 static double run_efficiency(double bytes) {
-    return fmin(1, bytes / 32) / (1 + 0.29 * 32 / fmax(bytes, 32));
+    return fmin(1, bytes / 32) / (1 + 0.25 * 32 / fmax(bytes, 32));
 }
 
 typedef struct {
@@ -140,7 +140,7 @@ int64_t cost_useful_lines(const Upload *upload) {
  * while enough of it is left. */
 static double crowding(const CostModel *model, const Upload *upload, int blocks) {
     double taken = (double)(blocks * (tile_shared_bytes(model->program, upload) + RESERVED_SHARED));
-    return fmax(0, taken / model->limits->unit_shared - 0.53);
+    return fmax(0, taken / model->limits->unit_shared - 0.46);
 }
 
 /* What it costs that a warp's runs end within a sector. Such a sector travels twice, unless the
@@ -149,7 +149,7 @@ static double split_sectors(Side side, double run, double crowded) {
     if (fmod(run, 32) == 0)
         return 0;
     double often = 32 / fmax(run, 32);
-    return side == SIDE_OUTPUT ? 0.039 + 0.11 * often : 0.045 * often + 0.21 * crowded;
+    return side == SIDE_OUTPUT ? 0.031 + 0.27 * often : 0.032 * often + 0.19 * crowded;
 }
 
 /* `share` of it costs as much as memory does. */
@@ -166,15 +166,20 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
         access->tile_run *
         (lines < access->tile_lines ? integer_gcd(lines, access->tile_lines) : access->tile_lines);
     if (alignment % 32 || (alignment % 128 && (double)alignment < tile_run))
-        efficiency *= tile_run / (tile_run + 4.6);
+        efficiency *= tile_run / (tile_run + 4.0);
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 32.0;
-    efficiency /= 1 + 0.099 * crowded +
+    efficiency /= 1 + 0.086 * crowded +
                   (thread_run < tile_run ? split_sectors(side, thread_run, crowded) : 0);
     if (side == SIDE_OUTPUT && access->shuffled)
-        efficiency /= access->shared ? 3.5 : 1.75;
-    bounds->memory += share * bytes / fmax(efficiency, 0.065) / memory_bytes;
-    bounds->units += bytes * (fmax(1, 46.0 / thread_run) - 1 + access->shuffled) / unit_bytes;
+        efficiency /= access->shared ? 5.4 : 1.88;
+    else if (access->shuffled)
+        efficiency /= 1 + 0.062;
+    /* Mirror images start an element late, so they share their end sectors with other runs. */
+    if (access->mirrored)
+        efficiency /= 1 + (access->sequential ? 0.037 : 0.47 * 32 / fmax(tile_run, 32));
+    bounds->memory += share * bytes / fmax(efficiency, 0.2) / memory_bytes;
+    bounds->units += bytes * (fmax(1, 54.0 / thread_run) - 1 + access->shuffled) / unit_bytes;
 }
 
 static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *upload,
@@ -188,10 +193,10 @@ static void add_exchange(Bounds *bounds, const CostModel *model, const Upload *u
         run = integer_min(run, element * tile_lines(upload, pass->phase));
     double bytes = (double)(upload->phases[pass->phase + 1].line_numbers * lines *
                             problem_real_bytes(&model->program->problem));
-    bounds->units += bytes * (5.5 + 571.0 / (double)run) / unit_bytes;
-    bounds->issue += bytes / (double)element * 89.0 / unit_instructions;
-    bounds->alone += 0.041 * upload->recipe.cluster;
-    bounds->exchange += bytes / 80600.0;
+    bounds->units += bytes * (4.6 + 593.0 / (double)run) / unit_bytes;
+    bounds->issue += bytes / (double)element * 93.0 / unit_instructions;
+    bounds->alone += 0.018 * upload->recipe.cluster;
+    bounds->exchange += bytes / 81400.0;
 }
 
 /* The instructions in an upload's code. */
@@ -219,12 +224,12 @@ static double bank_conflicts(const CostModel *model, const Upload *upload, const
         run = pass->work.item[i] == DIM_LINE ? tile_lines(upload, pass->phase)
                                              : model->program->steps.size[pass->work.item[i]];
     int64_t banks = 64 / problem_real_bytes(&model->program->problem);
-    return run % banks && banks % run ? 1.24 : 1;
+    return run % banks && banks % run ? 1.25 : 1;
 }
 
 /* The registers that a cap is expected to lack, since their number is only a guess. */
 static double likely_excess(double needed, double allowed) {
-    double doubt = 0.14 * needed;
+    double doubt = 0.18 * needed;
     double lack = needed - allowed + doubt;
     return lack < 0 ? 0 : lack < 2 * doubt ? lack * lack / (4 * doubt) : lack - doubt;
 }
@@ -242,14 +247,14 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
     bounds->units +=
         slots * model->labours[p].moved_bytes * bank_conflicts(model, upload, pass) / unit_bytes;
     bounds->alone += values * model->labours[p].instructions / thread_instructions +
-                     0.00019 * (double)threads * (1 + pass->held);
+                     0.00022 * (double)threads * (1 + pass->held);
     /* Spills go through to the second-level cache. */
     double excess =
         likely_excess(pass_registers(model, upload, p), (double)allowed_registers(model, upload));
-    double spilled = 4 * excess * (1 + excess / 29.0) * (double)lanes /
+    double spilled = 4 * excess * (1 + excess / 43.0) * (double)lanes /
                      (double)tile_group(model->program, upload, pass);
-    bounds->units += 9.8 * spilled / unit_bytes;
-    bounds->memory += 1.38 * spilled / memory_bytes;
+    bounds->units += 7.8 * spilled / unit_bytes;
+    bounds->memory += 1.37 * spilled / memory_bytes;
     if (pass->sends)
         add_exchange(bounds, model, upload, pass);
     if (p == upload->first_pass)
@@ -262,7 +267,7 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
 static double pipeline_wait(const CostModel *model, const Upload *upload, double blocks) {
     double under_way =
         blocks * model->limits->units * (double)(upload->access->line_bytes * upload->recipe.lines);
-    return 1 + 0.32 * fmax(0, 0.5 * under_way / model->lag_bytes - 1);
+    return 1 + 0.42 * fmax(0, 0.48 * under_way / model->lag_bytes - 1);
 }
 
 static double fourth_power(double x) {
@@ -278,25 +283,25 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     add_access(&bounds, upload, SIDE_OUTPUT, 1, crowded);
     if (upload->access[SIDE_SPECTRUM].line_bytes)
         add_access(&bounds, upload, SIDE_SPECTRUM,
-                   fmin(1, 0.26 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
-                                      (double)problem_bytes(problem, SIDE_OUTPUT)),
+                   fmin(1, 0.5 + (double)problem_bytes(problem, SIDE_SPECTRUM) /
+                                     (double)problem_bytes(problem, SIDE_OUTPUT)),
                    crowded);
     for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
         add_pass(&bounds, model, upload, p);
-    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.09 : 1;
+    bounds.issue *= upload->line_count % upload->recipe.lines ? 1.08 : 1;
     double missed =
         fmax(0, 1 - cached_instructions / code_length(model, upload, upload->recipe.rolled));
-    bounds.issue *= 1 + 0.33 * missed + 0.097 * upload->recipe.rolled;
-    bounds.alone *= 1 + 0.3 * missed;
+    bounds.issue *= 1 + 0.25 * missed + 0.08 * upload->recipe.rolled;
+    bounds.alone *= 1 + 0.31 * missed;
 
-    bounds.memory *= model->memory_share * (1 + 0.051 / resident);
+    bounds.memory *= model->memory_share * (1 + 0.058 / resident);
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
-        fmax(bounds.alone, busy + memory_latency_us) + 0.44 * bounds.memory + bounds.exchange;
+        fmax(bounds.alone, busy + memory_latency_us) + 0.46 * bounds.memory + bounds.exchange;
 
     /* A cluster starts only once there is room for all of its blocks. */
-    double idle = 4.5 * upload->recipe.cluster / (upload->recipe.cluster + 20.0) +
-                  4.9 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
+    double idle = 6.1 * upload->recipe.cluster / (upload->recipe.cluster + 19.0) +
+                  4.5 * (GROUP_UNITS * resident % tile_sharers(upload)) / GROUP_UNITS;
     double blocks = resident / (1 + idle / resident);
     if (model->pieces)
         alone *= pipeline_wait(model, upload, blocks);
@@ -304,7 +309,7 @@ double cost_upload(const CostModel *model, const Upload *upload) {
                              fourth_power(bounds.units) + fourth_power(alone / blocks)));
     double turns = (double)integer_cover(tile_blocks(upload) * integer_max(model->pieces, 1),
                                          model->limits->units);
-    return launch_us + (turns - 1) * block + fmax(1.34 * alone, block);
+    return launch_us + (turns - 1) * block + fmax(1.42 * alone, block);
 }
 
 static double cost_part(const Part *part, const Recipe *recipe, const Limits *limits) {

@@ -35,6 +35,17 @@ typedef struct {
     Geometry uploads[MAX_UPLOADS];
 } Search;
 
+/* Reading ahead pays where a unit has too few blocks to fill each other's waits for memory. */
+static int choose_ahead(const Search *search, const Geometry *geometry, const Upload *upload) {
+    uint32_t choice = geometry->choice[CHOICE_AHEAD];
+    if (search->wild)
+        return search->limits.reads_ahead && upload->access[SIDE_INPUT].sequential
+                   ? (int)(choice % 3)
+                   : 0;
+    bool pays = geometry->blocks <= 2 && !upload->recipe.cluster;
+    return pays != choice % 2 ? tile_ahead_kib(upload, &search->limits) : 0;
+}
+
 static void try_geometry(const Search *search, Geometry *geometry, const Upload *upload) {
     double cost = cost_upload(&search->model, upload);
     int blocks = cost_resident_blocks(&search->model, upload);
@@ -47,6 +58,7 @@ static void try_geometry(const Search *search, Geometry *geometry, const Upload 
     geometry->cost = cost;
     geometry->best = upload->recipe;
     geometry->blocks = blocks;
+    geometry->best.ahead_kib = choose_ahead(search, geometry, upload);
     geometry->shared = tile_shared_bytes(search->program, upload);
 }
 
@@ -133,7 +145,7 @@ static void try_lines(const Search *search, Geometry *geometry, Upload upload) {
 
 static bool staging_helps(const Access *access) {
     int64_t thread_run = access->thread_run * integer_min(access->thread_lines, 32);
-    return (access->shuffled && !access->shared) ||
+    return (access->shuffled && !access->shared) || (access->mirrored && access->sequential) ||
            ((thread_run < 128 || (thread_run < 512 && thread_run % 32)) &&
             access->tile_run * access->tile_lines >= 2 * thread_run);
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool f64;
     bool caps_registers;    /* the compiler takes a number of resident blocks */
     bool prefetches;        /* a load can ask the cache for its neighbours */
+    bool reads_ahead;       /* a thread can ask the cache for a whole tile */
     bool orders_blocks;     /* a block can wait for another one's stores */
     bool overlaps_launches; /* a launch can begin before the previous one has ended */
     int64_t workspace;      /* bytes that the caller allows; 0: any */

@@ -69,6 +69,7 @@ bool lower_program(Program *program, const Problem *problem, const Recipe *recip
 Limits lower_tile_limits(const Recipe *recipe, const Limits *limits) {
     Limits left = *limits;
     left.shared -= recipe->lag_kib ? PIPELINE_SHARED_BYTES : 0;
+    left.reads_ahead &= !recipe->lag_kib; /* a pipeline has no room in the cache for that */
     return left;
 }
 

@@ -91,6 +91,11 @@ static void change_lag(const Nudge *nudge) {
         nudge->recipe->lag_kib = scaled(nudge->recipe->lag_kib, draw_ratio(nudge->random), 1);
 }
 
+static void change_ahead(const Nudge *nudge) {
+    int *kib = &nudge->upload->ahead_kib;
+    *kib = *kib && random_chance(nudge->random, 0.4) ? 0 : 512 << random_below(nudge->random, 5);
+}
+
 static void swap_stages(const Nudge *nudge) {
     UploadRecipe *upload = nudge->upload;
     if (upload->stage_count > 1)
@@ -129,9 +134,10 @@ static void change_radices(const Nudge *nudge) {
 
 void nudge_recipe(Recipe *recipe, const Limits *limits, Random *random) {
     static void (*const changes[])(const Nudge *) = {
-        change_lines,    change_lines,    change_cluster,  change_threads, change_threads,
-        change_resident, change_resident, change_twiddles, flip_switch,    flip_switch,
-        change_lag,      swap_stages,     change_radices,  change_radices, change_radices};
+        change_lines,   change_lines,    change_cluster,  change_threads,
+        change_threads, change_resident, change_resident, change_twiddles,
+        flip_switch,    flip_switch,     change_lag,      change_ahead,
+        swap_stages,    change_radices,  change_radices,  change_radices};
     UploadRecipe *upload = &recipe->uploads[random_below(random, recipe->upload_count)];
     changes[random_below(random, COUNT(changes))](&(Nudge){recipe, upload, limits, random});
     upload->threads = (int)integer_min(upload->threads, limits->threads);

@@ -54,8 +54,10 @@ typedef struct {
     int64_t thread_run, tile_run;
     /* ...the tile's lines, if these continue the run, but no more than this many. */
     int64_t thread_lines, tile_lines;
-    bool shuffled; /* threads skip elements, or meet them twice, on the way through a run */
-    bool shared;   /* and other blocks take what they skip, or meet it too */
+    bool shuffled;   /* threads skip elements, or meet them twice, on the way through a run */
+    bool shared;     /* and other blocks take what they skip, or meet it too */
+    bool mirrored;   /* some runs are written backwards */
+    bool sequential; /* each line follows the one before, with little or nothing between */
 } Access;
 
 typedef struct {
@@ -131,6 +133,9 @@ int64_t tile_extra_bytes(const Program *program, const Upload *upload);
 /* The blocks that share a tile, and those of the whole upload. */
 int tile_sharers(const Upload *upload);
 int64_t tile_blocks(const Upload *upload);
+
+/* How far an upload should read ahead if it does, in KiB; 0 where that cannot help. */
+int tile_ahead_kib(const Upload *upload, const Limits *limits);
 
 /* A block's lines in a phase. */
 int64_t tile_lines(const Upload *upload, int phase);

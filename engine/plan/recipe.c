@@ -117,6 +117,7 @@ static const Knob upload_knobs[] = {
     NUMBER(UploadRecipe, resident, 0, 32),
     WORD(UploadRecipe, twiddles, twiddle_names, TWIDDLES_COMPUTED),
     WORD(UploadRecipe, prefetch, switch_names, 1),
+    NUMBER(UploadRecipe, ahead_kib, 0, 1 << 20),
     WORD(UploadRecipe, rolled, switch_names, 1),
     WORD(UploadRecipe, stage_input, switch_names, 1),
     WORD(UploadRecipe, stage_output, switch_names, 1),

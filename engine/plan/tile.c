@@ -109,6 +109,19 @@ static bool shuffles(const Step *step, Side side) {
            step->kind == STEP_HERMITIAN || step->kind == STEP_TRIG_IN;
 }
 
+/* Whether an upload's lines follow each other through a tensor of so many numbers. */
+static bool lines_follow(const Program *program, const Upload *upload, const int64_t *stride,
+                         int64_t numbers) {
+    int64_t next = numbers / upload->line_count;
+    for (int i = 0; i < upload->spectators.count; i++) {
+        Dim dim = upload->spectators.item[i];
+        if (program->steps.size[dim] > 1 && (stride[dim] < next || stride[dim] > next + next / 4))
+            return false;
+        next = program->steps.size[dim] > 1 ? stride[dim] * program->steps.size[dim] : next;
+    }
+    return true;
+}
+
 static Access measure_access(const Program *program, int u, Side side, const Pass *pass,
                              int64_t *stride) {
     const Upload *upload = &program->uploads[u];
@@ -121,6 +134,8 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
     int64_t numbers = dims_product(&tensor->dims, program->steps.size) * (tensor->real ? 1 : 2);
     Access access = {.line_bytes = integer_cover(numbers * bytes, upload->line_count)};
 
+    int planes = user && problem->planar && !tensor->real ? 2 : 1;
+    access.sequential = lines_follow(program, upload, stride, numbers / planes);
     stride[DIM_LINE] = least_stride(&phase->spectators, stride);
     Dims all = pass->work;
     if (pass->dim != DIM_LINE)
@@ -137,8 +152,11 @@ static Access measure_access(const Program *program, int u, Side side, const Pas
                 &access.thread_lines);
 
     for (const Step *at = &program->steps.item[pass->first]; at < &program->steps.item[pass->end];
-         at++)
+         at++) {
+        bool folds_tail = side == SIDE_OUTPUT && at->kind == STEP_FOLD && at->n > 1;
         access.shuffled |= shuffles(at, side) && problem->axes[at->axis].stride[side] == 1;
+        access.mirrored |= folds_tail && problem->axes[at->axis].stride[side] == 1;
+    }
     access.shared = access.shuffled && access.tile_lines > 1 &&
                     access.tile_run < problem->axes[problem->rank - 1].length / 4;
     access.thread_run *= thread_step * bytes;
