@@ -5,6 +5,7 @@
 #include "engine/decision.h"
 #include "wisdom/shelf.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define FILE_NAME "w/interpreter-large.json"
@@ -183,6 +184,8 @@ TEST(the_shipped_wisdom_is_legal_and_covers_its_lists) {
         assert_covers(&document, SOURCE_FOLDER "/bench/suites/apps.txt");
         if (i)
             assert_covers(&document, SOURCE_FOLDER "/share/honefft/presets/standard.txt");
+        if (strstr(files[i], "h200"))
+            assert_covers(&document, SOURCE_FOLDER "/bench/suites/sweep.txt");
         document_free(&document);
     }
 }
