@@ -106,8 +106,10 @@ int cost_resident_blocks(const CostModel *model, const Upload *upload) {
         fmin(wanted_registers(model, upload), (double)allowed_registers(model, upload)));
 }
 
+/* A cap below 40 registers spills more often than the last few warps repay. */
 int cost_possible_blocks(const CostModel *model, const Upload *upload) {
-    return blocks_with(model, upload, needed_registers(model, upload));
+    double least = fmin(40, wanted_registers(model, upload));
+    return blocks_with(model, upload, fmax(least, needed_registers(model, upload)));
 }
 
 /* The share of peak bandwidth at which memory moves runs of this length. */
@@ -143,10 +145,10 @@ static double crowding(const CostModel *model, const Upload *upload, int blocks)
     return fmax(0, taken / model->limits->unit_shared - 0.46);
 }
 
-/* What it costs that a warp's runs end within a sector. Such a sector travels twice, unless the
- * first-level cache keeps it. */
-static double split_sectors(Side side, double run, double crowded) {
-    if (fmod(run, 32) == 0)
+/* What it costs that a warp's runs start or end within a sector. Such a sector travels twice,
+ * unless the first-level cache keeps it. */
+static double split_sectors(const Access *access, Side side, double run, double crowded) {
+    if (fmod(run, 32) == 0 && (!access->sequential || access->line_bytes % 32 == 0))
         return 0;
     double often = 32 / fmax(run, 32);
     return side == SIDE_OUTPUT ? 0.031 + 0.27 * often : 0.032 * often + 0.19 * crowded;
@@ -170,7 +172,7 @@ static void add_access(Bounds *bounds, const Upload *upload, Side side, double s
     if (side == SIDE_OUTPUT && thread_run < 32)
         efficiency *= thread_run / 32.0;
     efficiency /= 1 + 0.086 * crowded +
-                  (thread_run < tile_run ? split_sectors(side, thread_run, crowded) : 0);
+                  (thread_run < tile_run ? split_sectors(access, side, thread_run, crowded) : 0);
     if (side == SIDE_OUTPUT && access->shuffled)
         efficiency /= access->shared ? 5.4 : 1.88;
     else if (access->shuffled)
@@ -234,16 +236,30 @@ static double likely_excess(double needed, double allowed) {
     return lack < 0 ? 0 : lack < 2 * doubt ? lack * lack / (4 * doubt) : lack - doubt;
 }
 
+/* The lanes that a pass occupies in all its turns, if they come so many at a time. */
+static int64_t lanes_of(const Upload *upload, const Pass *pass, int64_t together) {
+    int64_t threads = upload->recipe.threads;
+    int64_t work = tile_work(upload, pass);
+    return work / threads * integer_round_up(threads, together) +
+           integer_round_up(work % threads, together);
+}
+
+/* Warps go round a unit's four schedulers. If a block has 2, 6, 10, ... of them, its even warps
+ * always meet the same two, so the other two gain nothing from an odd warp that is idle. */
+static int64_t scheduled_together(const Upload *upload, int64_t warp) {
+    return integer_cover(upload->recipe.threads, warp) % 4 == 2 ? 2 * warp : warp;
+}
+
 static void add_pass(Bounds *bounds, const CostModel *model, const Upload *upload, int p) {
     const Pass *pass = &model->program->passes[p];
     int64_t threads = upload->recipe.threads;
-    int64_t work = tile_work(upload, pass);
     int64_t warp = model->limits->warp;
-    int64_t lanes =
-        work / threads * integer_round_up(threads, warp) + integer_round_up(work % threads, warp);
+    int64_t lanes = lanes_of(upload, pass, warp);
     double slots = (double)(lanes * pass->radix);
     double values = (double)(tile_turns(upload, pass) * pass->radix);
-    bounds->issue += slots * model->labours[p].instructions / unit_instructions;
+    double issued =
+        (double)(lanes_of(upload, pass, scheduled_together(upload, warp)) * pass->radix);
+    bounds->issue += issued * model->labours[p].instructions / unit_instructions;
     bounds->units +=
         slots * model->labours[p].moved_bytes * bank_conflicts(model, upload, pass) / unit_bytes;
     bounds->alone += values * model->labours[p].instructions / thread_instructions +
