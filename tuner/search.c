@@ -141,9 +141,9 @@ static const Candidate *pick_parent(Search *search) {
 
 static void mutate(Search *search, Choices *choices, int uploads) {
     static const UploadChoice upload_choices[] = {
-        CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_ORDER,    CHOICE_GEOMETRY,
-        CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_TWIDDLES, CHOICE_RESIDENT, CHOICE_RESIDENT,
-        CHOICE_ROLLED,   CHOICE_PREFETCH, CHOICE_AHEAD};
+        CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_RADICES,  CHOICE_ORDER,      CHOICE_GEOMETRY,
+        CHOICE_GEOMETRY, CHOICE_GEOMETRY, CHOICE_TWIDDLES, CHOICE_RESIDENT,   CHOICE_RESIDENT,
+        CHOICE_ROLLED,   CHOICE_PREFETCH, CHOICE_AHEAD,    CHOICE_LOADS_FIRST};
     Random *random = &search->random;
     int64_t upload = random_below(random, uploads);
     int64_t axis = random_below(random, search->problem.rank);

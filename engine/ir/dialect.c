@@ -136,7 +136,11 @@ const Dialect dialect_cuda = {
         "               :: \"l\"(start + skipped), \"r\"((bytes - skipped) / 16 * 16));\n"
         "}\n",
     .join = "asm volatile(\"griddepcontrol.wait;\" ::: \"memory\")",
-    .fence = "__syncwarp(__activemask())",
+    /* Only a branch holds arithmetic back. This one is never taken, since a grid has one layer. */
+    .fences = {"__syncwarp(__activemask())",
+               "asm volatile(\"{ .reg .pred never; .reg .u32 layers; again: "
+               "mov.u32 layers, %nctaid.z;\"\n"
+               "  \"setp.gt.u32 never, layers, 1; @never bra again; }\" ::: \"memory\")"},
     .thread = "thread_index()",
     .block = "blockIdx.x",
     .barrier = "__syncthreads()",
@@ -173,7 +177,7 @@ const Dialect dialect_opencl = {
     .load = {"*($1)", "*($1)", "*($1)", "*($1)"},
     .prefetching_prelude = "",
     .store_streamed = "*($1) = $2",
-    .fence = "",
+    .fences = {"", ""},
     .thread = "thread_index()",
     .block = "get_group_id(0)",
     /* An upload in place must have read global memory before any thread writes it. */

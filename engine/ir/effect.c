@@ -123,8 +123,8 @@ void ir_pin(Ir *ir, Value value) {
     append(ir, ir_intern(ir, (IrNode){.op = IR_PIN, .a = value}));
 }
 
-void ir_fence(Ir *ir) {
-    append(ir, ir_intern(ir, (IrNode){.op = IR_FENCE}));
+void ir_fence(Ir *ir, IrFence kind) {
+    append(ir, ir_intern(ir, (IrNode){.op = IR_FENCE, .number = kind}));
 }
 
 void ir_barrier(Ir *ir) {

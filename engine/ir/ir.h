@@ -49,7 +49,7 @@ typedef enum {
                   the shared memory of that block of the cluster */
     IR_FETCH,  /* if d holds, asks the cache for the b values from a + number on */
     IR_PIN,    /* evaluates a here */
-    IR_FENCE,  /* the compiler must have issued the loads before this */
+    IR_FENCE,  /* an IrFence for the compiler, in `number` */
     IR_BARRIER,
     IR_SIGNAL,  /* a barrier, after which the block adds 1 to that counter */
     IR_AWAIT,   /* waits until that counter is b, and then sees the stores of those who signalled */
@@ -69,6 +69,11 @@ enum {
     IR_STREAMED = 1,  /* it may drop the data first */
     IR_PREFETCHED = 2 /* the neighbours of what is loaded will be wanted too */
 };
+
+typedef enum {
+    IR_FENCE_LOADS, /* no load sinks below it */
+    IR_FENCE_ALL    /* nor does arithmetic rise above it */
+} IrFence;
 
 typedef struct {
     IrOp op;
@@ -194,7 +199,7 @@ void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value conditio
              Value results[2]);
 void ir_fetch(Ir *ir, int buffer, Value index, int64_t count, Value condition);
 void ir_pin(Ir *ir, Value value);
-void ir_fence(Ir *ir);
+void ir_fence(Ir *ir, IrFence kind);
 void ir_barrier(Ir *ir);
 /* Between blocks. A whole block must reach these, and the buffer holds 32-bit counters. */
 Value ir_ticket(Ir *ir, int buffer);

@@ -224,7 +224,7 @@ static void print_statement(Printer *printer, Value value) {
                    ir_type_bytes(printer->ir->buffers[node->buffer].type));
         break;
     case IR_CALL: print_call(printer, value); break;
-    case IR_FENCE: text_print(text, "%s;\n", printer->dialect->fence); break;
+    case IR_FENCE: text_print(text, "%s;\n", printer->dialect->fences[node->number]); break;
     case IR_BARRIER: text_print(text, "%s;\n", printer->dialect->barrier); break;
     case IR_SIGNAL: text_print(text, "signal_count(%s);\n", pointer(printer, node, 0).text); break;
     case IR_AWAIT:

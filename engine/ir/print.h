@@ -30,7 +30,7 @@ typedef struct {
     const char *counting_prelude;
     const char *fetching_prelude; /* defines read_ahead */
     const char *join;
-    const char *fence;           /* may be empty */
+    const char *fences[IR_FENCE_ALL + 1]; /* may be empty */
     const char *cluster_prelude; /* defines offer_tile, meet_cluster, send and receive_tile */
     const char *thread, *block, *barrier, *rolled_loop;
 } Dialect;

@@ -91,6 +91,17 @@ static void scatter(Generator *generator, Point *point, const Complex *values) {
     }
 }
 
+/* Keeps the compiler from putting off what so many turns have gathered from global memory. A
+ * callback's own loads must be free to overlap with those, but not to displace a later turn's. */
+static void fence_loads(Generator *generator, int turns) {
+    const Program *program = generator->program;
+    if (generator->source == program->tensors && program->problem.callbacks[SIDE_INPUT].source) {
+        if (turns > 1)
+            ir_fence(generator->ir, IR_FENCE_LOADS);
+    } else if (generator->source->place != PLACE_SHARED && generator->upload->recipe.loads_first)
+        ir_fence(generator->ir, IR_FENCE_ALL);
+}
+
 /* Finishes a turn under its condition, after gathering there too unless that is `done`. */
 static void finish_turn(Generator *generator, Value turn, Complex *values, bool done) {
     Ir *ir = generator->ir;
@@ -101,8 +112,10 @@ static void finish_turn(Generator *generator, Value turn, Complex *values, bool 
     point.exists = ir_integer(ir, 1);
     if (generator->target->place != PLACE_SHARED)
         point.line_exists = point.exists;
-    if (!done)
+    if (!done) {
         gather(generator, &point, values);
+        fence_loads(generator, 1);
+    }
     if (!generator->pass->sends)
         transform(generator, &point, values);
     scatter(generator, &point, values);
@@ -142,10 +155,8 @@ static void run_group(Generator *generator, Value first, int turns) {
         if (gathered[i])
             gather(generator, &point, &values[(ptrdiff_t)i * pass->radix]);
     }
-    /* Else the callback's own loads take the registers, and later turns wait for memory again. */
-    if (turns > 1 && generator->source == generator->program->tensors &&
-        generator->program->problem.callbacks[SIDE_INPUT].source)
-        ir_fence(ir);
+    if (*gathered)
+        fence_loads(generator, turns);
     /* A block that has no tile to read yet offers its place before its loads have arrived. */
     if (pass->held && generator->source->place == PLACE_SHARED)
         complex_pin(ir, values, turns * pass->radix);

@@ -39,6 +39,7 @@ typedef enum {
     CHOICE_ROLLED,
     CHOICE_PREFETCH,
     CHOICE_AHEAD,
+    CHOICE_LOADS_FIRST,
     UPLOAD_CHOICES
 } UploadChoice;
 

@@ -46,6 +46,15 @@ static int choose_ahead(const Search *search, const Geometry *geometry, const Up
     return pays != choice % 2 ? tile_ahead_kib(upload, &search->limits) : 0;
 }
 
+/* A compiler with no cap saves registers by putting loads off, so that threads wait for memory
+ * twice. A large butterfly does better to start on the first values that arrive. */
+static bool choose_loads_first(const Search *search, const Geometry *geometry,
+                               const Upload *upload) {
+    int radix = search->program->passes[upload->first_pass].radix;
+    bool pays = !upload->recipe.resident && radix > 1 && radix <= 16;
+    return search->limits.caps_registers && pays != geometry->choice[CHOICE_LOADS_FIRST] % 2;
+}
+
 static void try_geometry(const Search *search, Geometry *geometry, const Upload *upload) {
     double cost = cost_upload(&search->model, upload);
     int blocks = cost_resident_blocks(&search->model, upload);
@@ -59,6 +68,7 @@ static void try_geometry(const Search *search, Geometry *geometry, const Upload 
     geometry->best = upload->recipe;
     geometry->blocks = blocks;
     geometry->best.ahead_kib = choose_ahead(search, geometry, upload);
+    geometry->best.loads_first = choose_loads_first(search, geometry, upload);
     geometry->shared = tile_shared_bytes(search->program, upload);
 }
 

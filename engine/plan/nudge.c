@@ -80,10 +80,12 @@ static void change_twiddles(const Nudge *nudge) {
 static void flip_switch(const Nudge *nudge) {
     UploadRecipe *upload = nudge->upload;
     Recipe *recipe = nudge->recipe;
-    /* Without an order among blocks, the cache takes no advice either. */
+    /* Without an order among blocks, neither the cache nor the compiler takes advice. */
     int *switches[] = {&upload->rolled,       &upload->prefetch, &upload->stage_input,
-                       &upload->stage_output, &recipe->overlap,  &recipe->streaming};
-    *switches[random_below(nudge->random, COUNT(switches) - !nudge->limits->orders_blocks)] ^= 1;
+                       &upload->stage_output, &recipe->overlap,  &recipe->streaming,
+                       &upload->loads_first};
+    *switches[random_below(nudge->random, COUNT(switches) - 2 * !nudge->limits->orders_blocks)] ^=
+        1;
 }
 
 static void change_lag(const Nudge *nudge) {

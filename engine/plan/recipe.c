@@ -119,6 +119,7 @@ static const Knob upload_knobs[] = {
     WORD(UploadRecipe, prefetch, switch_names, 1),
     NUMBER(UploadRecipe, ahead_kib, 0, 1 << 20),
     WORD(UploadRecipe, rolled, switch_names, 1),
+    WORD(UploadRecipe, loads_first, switch_names, 1),
     WORD(UploadRecipe, stage_input, switch_names, 1),
     WORD(UploadRecipe, stage_output, switch_names, 1),
     {0},

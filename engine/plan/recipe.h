@@ -54,14 +54,15 @@ typedef struct {
     /* The axis that each stage advances. An upload with no stage copies. */
     int stage_count;
     unsigned char stages[MAX_STAGES];
-    int lines;     /* independent lines in a tile */
-    int threads;   /* in a block */
-    int cluster;   /* blocks that share a tile, if the stages have an exchange */
-    int resident;  /* leave registers for this many blocks on a compute unit; 0: no cap */
-    int twiddles;  /* a Twiddles */
-    int prefetch;  /* each load asks the cache for the bytes around it */
-    int ahead_kib; /* each block asks the cache for the input that lies this far beyond its own */
-    int rolled;    /* threads take their turns in a loop, for the sake of the instruction cache */
+    int lines;       /* independent lines in a tile */
+    int threads;     /* in a block */
+    int cluster;     /* blocks that share a tile, if the stages have an exchange */
+    int resident;    /* leave registers for this many blocks on a compute unit; 0: no cap */
+    int twiddles;    /* a Twiddles */
+    int prefetch;    /* each load asks the cache for the bytes around it */
+    int ahead_kib;   /* each block asks the cache for the input that lies this far beyond its own */
+    int rolled;      /* threads take their turns in a loop, for the sake of the instruction cache */
+    int loads_first; /* a thread starts no butterfly before it has issued its global loads */
     int stage_input, stage_output; /* copy through shared memory, for the sake of coalescing */
 } UploadRecipe;
 
