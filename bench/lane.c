@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SAMPLES = 9 };
+enum { LEAST_SAMPLES = 9 };
+static const double race_seconds = 0.03;
 
 /* Peers have no contract with us, so theirs only has to be the right transform. */
 static bool check_lane(Lane *lane, Course *course, Error *error) {
@@ -71,11 +72,11 @@ static bool time_lanes(Lane *lanes, int count, const Course *course, Error *erro
         if (lanes[i].competes)
             entrants[i] = (Entrant){.work = contestant_runner(&lanes[i].contestant)->execute,
                                     .context = &lanes[i].contestant};
-    if (!course_race(course, entrants, count, SAMPLES, 0, error))
+    if (!course_race(course, entrants, count, LEAST_SAMPLES, race_seconds, error))
         return false;
     for (int i = 0; i < count; i++) {
-        lanes[i].time_us = entrants[i].time_us;
-        lanes[i].noise_us = entrants[i].noise_us;
+        lanes[i].time_us = entrants[i].estimate.time_us;
+        lanes[i].noise_us = entrants[i].estimate.noise_us;
     }
     return true;
 }

@@ -136,17 +136,13 @@ bool course_race(const Course *course, Entrant *entrants, int count, int rounds,
                  Error *error) {
     double deadline = clock_seconds() + seconds;
     int done = -1;
-    for (; done < COURSE_MAX_ROUNDS && (done < rounds || clock_seconds() < deadline); done++)
+    for (; done < ESTIMATE_MAX_SAMPLES && (done < rounds || clock_seconds() < deadline); done++)
         for (int turn = 0; turn < count; turn++)
             if (!take_sample(course, &entrants[(turn + done + 1) % count], done < 0 ? 0 : done,
                              error))
                 return false;
-    for (Entrant *entrant = entrants; entrant < entrants + count; entrant++) {
-        const double *sorted = entrant->samples;
-        entrant->time_us = array_median(entrant->samples, (size_t)done);
-        /* The standard error of a median, from the quartiles. */
-        entrant->noise_us = 0.93 * (sorted[3 * done / 4] - sorted[done / 4]) / sqrt(done);
-    }
+    for (int i = 0; i < count; i++)
+        entrants[i].estimate = estimate_from(entrants[i].samples, done);
     return true;
 }
 

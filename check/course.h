@@ -3,6 +3,7 @@
 #pragma once
 
 #include "check/difference.h"
+#include "check/estimate.h"
 
 typedef struct {
     Trial trial;
@@ -38,13 +39,11 @@ bool course_time(const Course *course, Work *work, void *context, double *micros
 bool course_time_median(const Course *course, Work *work, void *context, double cutoff,
                         double *microseconds, Error *error);
 
-enum { COURSE_MAX_ROUNDS = 41 };
-
 typedef struct {
     Work *work; /* NULL: it sits out */
     void *context;
-    double time_us, noise_us; /* the median, and its standard error */
-    double samples[COURSE_MAX_ROUNDS];
+    Estimate estimate;
+    double samples[ESTIMATE_MAX_SAMPLES];
 } Entrant;
 
 /* Times the entrants interleaved, after a warm-up: for `rounds`, and on until `seconds` are spent.

@@ -15,7 +15,7 @@ bool rival_ratio(Course *course, const Executable *executable, double *ratio, Er
     bool competes = cufft->plan(&rival, NULL);
     bool ok = !competes || course_race(course, entrants, 2, 3, 0.01, error);
     if (ok && competes)
-        *ratio = entrants[1].time_us / entrants[0].time_us;
+        *ratio = entrants[1].estimate.time_us / entrants[0].estimate.time_us;
     contestant_free(&rival);
     return ok;
 }

@@ -82,8 +82,8 @@ static bool race(Service *service, const Task *task, Reply *reply) {
                      &reply->error))
         return false;
     for (int i = 0; i < task->slot; i++) {
-        reply->time_us[i] = entrants[i].time_us;
-        reply->noise_us[i] = entrants[i].noise_us;
+        reply->time_us[i] = entrants[i].estimate.time_us;
+        reply->noise_us[i] = entrants[i].estimate.noise_us;
     }
     return true;
 }
