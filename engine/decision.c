@@ -1,5 +1,6 @@
 #include "engine/decision.h"
 
+#include "engine/plan/accommodate.h"
 #include "engine/plan/propose.h"
 #include "engine/plan/similar.h"
 #include "wisdom/misses.h"
@@ -172,7 +173,8 @@ bool decision_make(const Problem *problem, const Device *device, const Limits *l
     Recipe recipe;
     return decision_find(problem, device, limits, folders, decision, lowered, error) &&
            (decision->origin != HONE_ORIGIN_DEFAULT ||
-            propose_default(problem, limits, NULL, &recipe, lowered, error));
+            propose_default(problem, limits, NULL, &recipe, lowered, error)) &&
+           accommodate_callback(lowered, error);
 }
 
 typedef struct {

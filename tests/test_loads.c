@@ -1,6 +1,7 @@
-/* The fences that keep a compiler from putting off a thread's loads from global memory. */
+/* What keeps a compiler from putting off a thread's loads from global memory. */
 #include "tests/support.h"
 
+#include "engine/decision.h"
 #include "engine/kernel/kernel.h"
 #include "engine/plan/propose.h"
 #include "tests/interpreter.h"
@@ -84,10 +85,33 @@ TEST(the_heuristic_takes_it_for_small_radices) {
     assert_false(is_default("c2c:539:batch=30000", "interpreter:1"));
 }
 
+static bool is_staged(const char *text, const char *source) {
+    Request request = support_request("%s", text);
+    Problem problem = problem_normalise(&request);
+    Device device = support_device("interpreter:0");
+    Decision decision;
+    Error error;
+    ASSERT_OK(problem_attach(&problem, &request, &(hone_options){.load.source = source}, &error) &&
+              decision_make(&problem, &device, &device.limits, NULL, &decision, &lowered, &error));
+    return lowered.recipe.uploads->stage_input;
+}
+
+TEST(a_window_on_many_short_frames_is_applied_in_a_copy) {
+    const char *window = "re *= data[i0];";
+    assert_true(is_staged("r2c:2048:batch=60000", window));
+    assert_true(is_staged("r2c:2048:batch=60000:idist=512", window));
+    assert_false(is_staged("r2c:2048:batch=60000", NULL));
+    assert_false(is_staged("r2c:2048:batch=60000", "re *= 2;"));
+    assert_false(is_staged("r2c:2048:batch=60", window));
+    assert_false(is_staged("r2c:8192:batch=15000", window));
+    assert_false(is_staged("c2c:512x60000:axes=0", window));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fence_lies_between_loads_and_arithmetic),
         cmocka_unit_test(a_load_callback_overrides_it),
-        cmocka_unit_test(the_heuristic_takes_it_for_small_radices)};
+        cmocka_unit_test(the_heuristic_takes_it_for_small_radices),
+        cmocka_unit_test(a_window_on_many_short_frames_is_applied_in_a_copy)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
