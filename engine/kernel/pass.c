@@ -147,7 +147,7 @@ static void run_group(Generator *generator, Value first, int turns) {
     Ir *ir = generator->ir;
     const Pass *pass = generator->pass;
     Complex values[MAX_HELD] = {{0}};
-    bool gathered[MAX_HELD];
+    bool gathered[MAX_HELD] = {false};
     for (int i = 0; i < turns; i++) {
         Point point = point_of(generator, ir_affine(ir, first, 1, i));
         gathered[i] = pass->held || ir_is(ir, is_active(generator, &point), 1) ||
