@@ -10,7 +10,7 @@ target_compile_definitions(hone_cases PUBLIC
 add_library(hone_support STATIC support.c)
 target_link_libraries(hone_support PUBLIC hone_cases found::cmocka)
 
-foreach(name kernel_text lengths random_problems regressions)
+foreach(name kernel_text lengths random_problems regressions shipped_recipes)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE hone_cases)
 endforeach()
@@ -33,6 +33,7 @@ hone_test(regressions "" regressions interpreter:0 0 300000)
 hone_test(random_problems "" random_problems interpreter:0 1000 1600 3000)
 hone_test(random_large_problems "" random_problems interpreter:0 10000 60 100000)
 hone_test(random_problems_on_a_small_device "" random_problems interpreter:1 20000 300 5000)
+hone_test(shipped_recipes "" shipped_recipes interpreter:0 0 12 70000)
 hone_test(a_few_random_problems sanitize random_problems interpreter:0 0 120 3000)
 
 foreach(name tuner api dialects wisdom_files lookup commands fusion plot pipeline cluster ahead loads cost estimate algorithms limits problems reference interpreter)
@@ -84,6 +85,7 @@ hone_example(poisson "" "solution: 0.000000[0-9]\n")
 
 hone_test(manual_commands "" ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh $<TARGET_FILE:faulty_program>)
 hone_test(large_regressions slow regressions opencl:0 300001 100000000)
+hone_test(all_shipped_recipes slow shipped_recipes interpreter:0 1 1 140000)
 
 if(CUDAToolkit_FOUND)
   hone_example(cuda gpu "^total charge 1.5000, changed by 0.0000\n")

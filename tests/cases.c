@@ -147,31 +147,42 @@ static bool keeps_limits(const Executable *executable, const Limits *limits, Err
     return true;
 }
 
-bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
-                 const Callbacks *callbacks, Difference *difference, Error *error) {
-    Problem problem = problem_normalise(request);
-    Lowered *lowered = malloc(sizeof *lowered);
+static bool blame(const Request *request, const Limits *limits, const Recipe *recipe,
+                  Error *error) {
+    Text described = {0};
+    recipe_describe(recipe, &described);
+    error_set(error, error->status, "%s (%d bytes, %d threads): %s\n  %s",
+              spelling_format(request).text, limits->shared, limits->threads,
+              ((Error[]){*error})->message, text_string(&described));
+    text_free(&described);
+    return false;
+}
+
+bool cases_check_lowered(const Device *device, const Request *request, const Lowered *lowered,
+                         const Callbacks *callbacks, Difference *difference, Error *error) {
+    const Limits *limits = &lowered->limits;
     Executable executable = {0};
-    Recipe recipe = {0};
     Accuracy accuracy;
     bool ok =
-        (lowered || FAIL_MEMORY(error)) &&
-        (!callbacks || problem_attach(&problem, request, &callbacks->options, error)) &&
-        (random ? propose_random(&problem, limits, random, &recipe, lowered, error)
-                : propose_default(&problem, limits, NULL, &recipe, lowered, error)) &&
         executable_load(&executable, device, lowered, (Stores){0}, error) &&
         keeps_limits(&executable, limits, error) &&
         (callbacks ? callbacks_check(callbacks, &executable, request, error)
                    : check_executable(&executable, request, limits, difference, &accuracy, error));
-    if (!ok) {
-        Text described = {0};
-        recipe_describe(&recipe, &described);
-        error_set(error, error->status, "%s (%d bytes, %d threads): %s\n  %s",
-                  spelling_format(request).text, limits->shared, limits->threads,
-                  ((Error[]){*error})->message, text_string(&described));
-        text_free(&described);
-    }
     executable_free(&executable);
+    return ok || blame(request, limits, &lowered->recipe, error);
+}
+
+bool cases_check(const Device *device, const Request *request, const Limits *limits, Random *random,
+                 const Callbacks *callbacks, Difference *difference, Error *error) {
+    Problem problem = problem_normalise(request);
+    Lowered *lowered = malloc(sizeof *lowered);
+    Recipe recipe = {0};
+    bool ok = (lowered || FAIL_MEMORY(error)) &&
+              (!callbacks || problem_attach(&problem, request, &callbacks->options, error)) &&
+              (random ? propose_random(&problem, limits, random, &recipe, lowered, error)
+                      : propose_default(&problem, limits, NULL, &recipe, lowered, error));
+    ok = ok ? cases_check_lowered(device, request, lowered, callbacks, difference, error)
+            : blame(request, limits, &recipe, error);
     free(lowered);
     return ok;
 }
@@ -191,14 +202,18 @@ bool sweep_open(Sweep *sweep, int argc, char **argv, int64_t *numbers, int count
     return ok;
 }
 
+bool sweep_count(Sweep *sweep, bool ok, const Error *error) {
+    if (!ok)
+        printf("%s\n", error->message);
+    *(ok ? &sweep->passed : &sweep->failed) += 1;
+    return ok;
+}
+
 bool sweep_check(Sweep *sweep, const Request *request, const Limits *limits, Random *random) {
     Error error;
     bool ok = cases_check(&sweep->device, request, limits, random, sweep->callbacks,
                           &sweep->difference, &error);
-    if (!ok)
-        printf("%s\n", error.message);
-    *(ok ? &sweep->passed : &sweep->failed) += 1;
-    return ok;
+    return sweep_count(sweep, ok, &error);
 }
 
 int sweep_close(Sweep *sweep) {
