@@ -9,6 +9,10 @@
 
 enum { MAX_COUNTER = 1024, MAX_CLUSTER = 16 };
 
+/* An actor is a block, a count of barriers and a thread, in one word. The count wraps, but far
+ * beyond the barriers of one block. */
+enum { THREAD_BITS = 15, BARRIER_BITS = 20, ANY_THREAD = (1 << THREAD_BITS) - 1 };
+
 typedef union {
     int64_t integer;
     double real;
@@ -56,23 +60,32 @@ static bool comes_after(const Machine *machine, uint64_t block) {
     return block / 64 < machine->set_words && machine->sets[block / 64] >> block % 64 & 1;
 }
 
-/* An actor is the block, 5 bits of barrier count and 15 of thread. Threads of a block race
- * between two barriers, and blocks race within a launch unless one has waited for the other. */
+static uint64_t actor_of(const Machine *machine, int thread) {
+    uint64_t stretch =
+        (uint64_t)machine->block << BARRIER_BITS | machine->barriers % (1U << BARRIER_BITS);
+    return stretch << THREAD_BITS | (uint32_t)(thread + 1);
+}
+
+static uint64_t block_of(uint64_t actor) {
+    return actor >> (BARRIER_BITS + THREAD_BITS);
+}
+
+/* Threads of a block race between two barriers, and blocks race within a launch unless one has
+ * waited for the other. */
 static bool is_race(const Machine *machine, IrSpace space, uint64_t earlier, uint64_t now) {
     if (!earlier || earlier == now)
         return false;
     if (space == IR_SHARED)
         return true;
-    return earlier >> 20 == now >> 20 ? earlier >> 15 == now >> 15
-                                      : !comes_after(machine, earlier >> 20);
+    return block_of(earlier) == block_of(now) ? earlier >> THREAD_BITS == now >> THREAD_BITS
+                                              : !comes_after(machine, block_of(earlier));
 }
 
 static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, int thread,
                   bool writes) {
     Shadow *shadow = &memory->shadows[at / 2];
     uint32_t epoch = space == IR_SHARED ? machine->barriers : memory->launches;
-    uint64_t actor =
-        (uint64_t)machine->block << 20 | machine->barriers % 32 << 15 | (uint32_t)(thread + 1);
+    uint64_t actor = actor_of(machine, thread);
     if (shadow->epoch != epoch)
         *shadow = (Shadow){.epoch = epoch, .written = shadow->written};
     /* A member that was dealt fewer lines than the others reads the rest too, and drops them. */
@@ -80,7 +93,7 @@ static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, in
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a read of unwritten memory");
     bool reader_races = is_race(machine, space, shadow->reader, actor);
     /* Blocks wait for whole uploads, so to come after the latest reader is to come after all. */
-    shadow->several &= !comes_after(machine, shadow->reader >> 20);
+    shadow->several &= !comes_after(machine, block_of(shadow->reader));
     if (is_race(machine, space, shadow->writer, actor) ||
         (writes && (reader_races || shadow->several)))
         return FAIL(machine->error, HONE_DEVICE_ERROR, "a race in %s memory",
@@ -90,9 +103,9 @@ static bool touch(Machine *machine, IrSpace space, Memory *memory, size_t at, in
         shadow->written = true;
         return true;
     }
-    bool same_block = shadow->reader >> 20 == actor >> 20;
+    bool same_block = block_of(shadow->reader) == block_of(actor);
     shadow->several |= reader_races && !same_block;
-    shadow->reader = reader_races && same_block ? actor | 0x7fff : actor; /* or several threads */
+    shadow->reader = reader_races && same_block ? actor | ANY_THREAD : actor;
     return true;
 }
 

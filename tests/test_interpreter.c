@@ -5,23 +5,25 @@ enum { THREADS = 8, BLOCKS = 2 };
 
 typedef enum { SOUND, NO_BARRIER, SAME_PLACE, SAME_BLOCK_PLACE, UNWRITTEN, BEYOND, ASKEW } Flaw;
 
-/* Each block reverses its numbers through shared memory. */
-static void generate(Ir *ir, Flaw flaw) {
+/* Each block reverses its numbers through shared memory. A thread stores where its neighbour
+ * has loaded. */
+static void generate(Ir *ir, Flaw flaw, int barriers) {
     int global = ir_add_buffer(ir, IR_GLOBAL, IR_FLOAT, true);
     int tile = ir_add_buffer(ir, IR_SHARED, IR_FLOAT, true);
     ir->shared_count = THREADS + 1;
     Value yes = ir_integer(ir, 1);
-    Value own =
-        ir_accumulate(ir, ir_thread(ir), ir_block(ir), flaw == SAME_BLOCK_PLACE ? 0 : THREADS);
+    Value first = ir_affine(ir, ir_block(ir), flaw == SAME_BLOCK_PLACE ? 0 : THREADS, 0);
+    Value own = ir_accumulate(ir, first, ir_thread(ir), 1);
     Value value = ir_load(ir, global, ir_affine(ir, own, 1, flaw == BEYOND ? -1 : 0));
     ir_store(ir, tile, flaw == SAME_PLACE ? yes : ir_thread(ir), value, yes);
-    if (flaw != NO_BARRIER)
+    for (int i = 0; flaw != NO_BARRIER && i < barriers; i++)
         ir_barrier(ir);
-    value = ir_load(ir, tile, ir_affine(ir, ir_thread(ir), -1, THREADS - (flaw != UNWRITTEN)));
-    ir_store(ir, global, own, value, yes);
+    Value next = ir_remainder(ir, ir_affine(ir, ir_thread(ir), 1, 1), THREADS);
+    value = ir_load(ir, tile, ir_affine(ir, next, -1, THREADS - (flaw != UNWRITTEN)));
+    ir_store(ir, global, ir_accumulate(ir, first, next, 1), value, yes);
 }
 
-static bool run(Flaw flaw, float numbers[THREADS * BLOCKS], Error *result) {
+static bool run(Flaw flaw, int barriers, float numbers[THREADS * BLOCKS], Error *result) {
     const size_t bytes = sizeof(float) * THREADS * BLOCKS;
     const Launch launch = {.threads = THREADS, .shared_bytes = 64, .blocks = BLOCKS};
     Device device = support_device("interpreter:0");
@@ -32,7 +34,7 @@ static bool run(Flaw flaw, float numbers[THREADS * BLOCKS], Error *result) {
     void *function = NULL;
     Error error;
     ASSERT_OK(ir_start(&ir, IR_FLOAT, THREADS, BLOCKS, &error));
-    generate(&ir, flaw);
+    generate(&ir, flaw, barriers);
     ASSERT_OK(ir_finish(&ir, &error) && driver->compile(&device, &ir, &binary, &error) &&
               driver->load(&device, &binary, &launch, &function, &error) &&
               device_allocate(&device, bytes, &buffer.memory, &error) &&
@@ -48,11 +50,13 @@ static bool run(Flaw flaw, float numbers[THREADS * BLOCKS], Error *result) {
 }
 
 TEST(a_sound_kernel_runs) {
-    float numbers[THREADS * BLOCKS] = {1, 2, [8] = 3};
-    const float reversed[THREADS * BLOCKS] = {[6] = 2, [7] = 1, [15] = 3};
-    Error error;
-    ASSERT_OK(run(SOUND, numbers, &error));
-    assert_memory_equal(numbers, reversed, sizeof numbers);
+    for (int barriers = 1; barriers <= 1024; barriers *= 2) {
+        float numbers[THREADS * BLOCKS] = {1, 2, [8] = 3};
+        const float reversed[THREADS * BLOCKS] = {[6] = 2, [7] = 1, [15] = 3};
+        Error error;
+        ASSERT_OK(run(SOUND, barriers, numbers, &error));
+        assert_memory_equal(numbers, reversed, sizeof numbers);
+    }
 }
 
 TEST(each_flaw_is_named) {
@@ -65,7 +69,7 @@ TEST(each_flaw_is_named) {
     for (Flaw flaw = NO_BARRIER; flaw <= ASKEW; flaw++) {
         float numbers[THREADS * BLOCKS] = {0};
         Error error = {0};
-        assert_false(run(flaw, numbers, &error));
+        assert_false(run(flaw, 1, numbers, &error));
         ASSERT_HAS(error.message, messages[flaw]);
     }
 }
