@@ -7,6 +7,10 @@ add_library(hone_cases STATIC callbacks.c cases.c faults.c interpreter.c machine
 target_link_libraries(hone_cases PUBLIC hone_tools)
 target_compile_definitions(hone_cases PUBLIC
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+# Most of the tests' time is spent here, and no fuzzer runs a kernel.
+if(HONE_SANITIZE MATCHES fuzzer-no-link)
+  set_source_files_properties(machine.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=fuzzer-no-link")
+endif()
 add_library(hone_support STATIC support.c)
 target_link_libraries(hone_support PUBLIC hone_cases found::cmocka)
 

@@ -116,9 +116,8 @@ TEST(merging_keeps_the_faster_entry_and_its_kernels) {
 
 TEST(a_hundred_thousand_entries_load) {
     SHELL(0, TUNE "c2c:4:batch=2 && { head -n 4 " FILE_NAME
-                  "; seq 100001 -1 3 | awk -v entry=\"$(sed -n 5p " FILE_NAME
-                  ")\" '{row = entry; sub(/batch=2/, \"batch=\" $1, row); print row \",\"}'; tail "
-                  "-n 3 " FILE_NAME "; } >big && mv big " FILE_NAME);
+                  "; seq -f \"$(sed -n '5s/batch=2\\(.*\\)/batch=%%.0f\\1,/p' " FILE_NAME
+                  ")\" 100001 -1 3; tail -n 3 " FILE_NAME "; } >big && mv big " FILE_NAME);
     ASSERT_HAS(SHELL(0, "honefft devices --wisdom w"), "(100000 entries)");
     ASSERT_HAS(SHELL(0, "honefft explain c2c:4:batch=77777 --wisdom w"), "origin:     wisdom");
 }
