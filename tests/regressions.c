@@ -6,8 +6,6 @@
 #include "cli/problems.h"
 #include "tests/cases.h"
 
-#include <stdio.h>
-
 int main(int argc, char **argv) {
     enum { LEAST, MOST, NUMBERS };
     int64_t numbers[NUMBERS];
@@ -16,10 +14,8 @@ int main(int argc, char **argv) {
         return 2;
     Problems problems = {0};
     Error error;
-    if (!problems_add_file(&problems, SOURCE_FOLDER "/tests/suites/regressions.txt", &error)) {
-        printf("%s\n", error.message);
-        sweep.failed++;
-    }
+    if (!problems_add_file(&problems, SOURCE_FOLDER "/tests/suites/regressions.txt", &error))
+        sweep_count(&sweep, false, &error);
     Limits small = sweep.device.limits;
     small.shared = (int)integer_min(small.shared, 32 << 10);
     small.threads = (int)integer_min(small.threads, 256);

@@ -10,6 +10,7 @@
 #include "engine/plan/accommodate.h"
 #include "engine/plan/similar.h"
 #include "tests/cases.h"
+#include "tuner/upkeep.h"
 #include "wisdom/document.h"
 
 #include <stdio.h>
@@ -38,23 +39,22 @@ static void check_entry(Sweep *sweep, const Entry *entry, int64_t points, Random
     static Lowered lowered;
     Request tuned;
     Request request;
-    Recipe recipe;
     Error error;
-    if (!spelling_parse(entry->problem, &tuned, &error) ||
-        !recipe_from_json(entry->recipe, &recipe, &error)) {
+    if (!upkeep_lower(&sweep->device, entry, &tuned, &lowered, &error)) {
         sweep_count(sweep, false, &error);
         return;
     }
     if (!draw_relative(entry, points, random, &request))
         return;
-    Limits limits = sweep->device.limits;
+    Problem lender = lowered.problem;
+    Recipe recipe = lowered.recipe;
+    Limits limits = lowered.limits;
     limits.cache = limits.cache * request.batch / tuned.batch;
     recipe.lag_kib = (int)integer_cover(recipe.lag_kib * request.batch, tuned.batch);
 
     Callbacks drawn;
     callbacks_draw(&drawn, &request, random);
     const Callbacks *callbacks = random_chance(random, 0.5) ? &drawn : NULL;
-    Problem lender = problem_normalise(&tuned);
     Problem problem = problem_normalise(&request);
     bool ok = !callbacks || problem_attach(&problem, &request, &callbacks->options, &error);
     /* A plan, too, passes over a recipe that is illegal for its problem. */
