@@ -87,7 +87,7 @@ static Text key_of(const Subject *subject) {
         if (other != &recipe.uploads[subject->upload] && !recipe.lag_kib) {
             other->lines = other->threads = other->cluster = other->resident = 0;
             other->twiddles = other->prefetch = other->ahead_kib = 0;
-            other->rolled = other->loads_first = 0;
+            other->rolled = other->loads_first = other->rounds = 0;
         }
     double scale = subject->upload + 1 == subject->lowered->kernel_count ? problem->scale : 1;
     text_print(&key, "%s %s %d %d %d %d %d ", GENERATOR_VERSION, problem_key(problem).text,

@@ -40,7 +40,7 @@ hone_test(random_problems_on_a_small_device "" random_problems interpreter:1 200
 hone_test(shipped_recipes "" shipped_recipes interpreter:0 0 12 70000)
 hone_test(a_few_random_problems sanitize random_problems interpreter:0 0 120 3000)
 
-foreach(name tuner api dialects wisdom_files lookup commands fusion plot pipeline cluster ahead loads cost estimate algorithms limits problems reference interpreter)
+foreach(name tuner api dialects wisdom_files lookup commands fusion plot pipeline cluster rounds ahead loads cost estimate algorithms limits problems reference interpreter)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE hone_support)
   hone_test(${name} sanitize test_${name})

@@ -133,6 +133,7 @@ Limits cases_random_limits(Random *random, const Device *device) {
     limits.shared = (int)integer_min(limits.shared, shared[random_below(random, COUNT(shared))]);
     limits.threads =
         (int)integer_min(limits.threads, threads[random_below(random, COUNT(threads))]);
+    limits.cluster *= random_chance(random, 0.7); /* without, large tiles go in rounds */
     return limits;
 }
 

@@ -160,10 +160,13 @@ static bool access_all(Machine *machine, Value value, const int *threads, int co
             continue;
         Cell *cells = stores ? cells_of(machine, lane ? node->c : node->b)
                              : cells_of(machine, value) + (ptrdiff_t)lane * machine->threads;
-        for (const int *t = threads; t < threads + count; t++)
-            if ((!stores || !node->d || cells_of(machine, node->d)[*t].integer) &&
-                !access_value(machine, node, *t, lane, &cells[*t]))
+        for (const int *t = threads; t < threads + count; t++) {
+            bool happens = !node->d || cells_of(machine, node->d)[*t].integer;
+            if (happens && !access_value(machine, node, *t, lane, &cells[*t]))
                 return false;
+            if (!happens && !stores)
+                cells[*t] = cells_of(machine, node->c)[*t];
+        }
     }
     return true;
 }

@@ -44,7 +44,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *is, int device) {
                                   .major = 9,
                                   .multiProcessorCount = 8,
                                   .l2CacheSize = 8 << 20,
-                                  .sharedMemPerBlockOptin = 16 << 10,
+                                  .sharedMemPerBlockOptin = 6 << 10,
                                   .sharedMemPerMultiprocessor = 64 << 10,
                                   .maxThreadsPerBlock = 256,
                                   .maxGridSize = {INT32_MAX},

@@ -89,7 +89,8 @@ TEST(buffers_have_offsets_and_are_checked) {
 }
 
 TEST(a_workspace_belongs_to_one_queue) {
-    hone_plan *plan = plan_for("c2c:512:inplace", &(hone_options){.max_shared = 2048});
+    hone_plan *plan =
+        plan_for("c2c:512:inplace", &(hone_options){.max_shared = 2048, .max_threads = 4});
     hone_queue other = {HONE_OPENCL, clCreateCommandQueue(device.context, device.handle, 0, NULL),
                         0};
     hone_buffers buffers = {.input = {memory[0], 0}};
@@ -113,7 +114,8 @@ TEST(a_workspace_belongs_to_one_queue) {
     hone_plan_destroy(plan);
 
     plan =
-        plan_for("c2c:512:inplace", &(hone_options){.max_shared = 2048, .caller_workspace = true});
+        plan_for("c2c:512:inplace",
+                 &(hone_options){.max_shared = 2048, .max_threads = 4, .caller_workspace = true});
     assert_refused(plan, buffers, "workspace buffer is missing");
     hone_plan_destroy(plan);
     clReleaseCommandQueue(other.handle);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Each algorithm, storage type and index width, a cluster and a pipeline. Each r2c has callbacks,
- * and the last reads ahead. */
+ * and the last reads ahead or takes rounds. */
 static const char *const sample[] = {
     "c2c:60x12:batch=3",         "c2c:139:f64:batch=5",       "c2c:47:planar:batch=64",
     "r2c:100:f16:batch=4",       "c2r:15x9:inplace",          "dct4xdst1:9x6:f64:norm=ortho",
@@ -38,7 +38,8 @@ TEST(clang_compiles_the_opencl_text_for_amd) {
     device.limits.threads = 256;
     device.limits.warp = 64;
     device.limits.cluster = 0;
-    device.limits.orders_blocks = device.limits.overlaps_launches = false;
+    device.limits.orders_blocks = device.limits.overlaps_launches = device.limits.reads_ahead =
+        false;
     device.driver = &driver_opencl;
     for (int i = 0; i < COUNT(sample); i++)
         for (Subject subject = first_subject(&device, sample[i]); subject_next(&subject);) {

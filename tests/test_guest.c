@@ -13,7 +13,7 @@ static hone_queue queue;
 
 /* With these options it has two kernels, tables and a workspace. */
 static const hone_problem problem = {.rank = 1, .length = {POINTS}, .inplace = true};
-static const hone_options small = {.max_shared = 1024};
+static const hone_options small = {.max_shared = 1024, .max_threads = 2};
 
 /* Transforms an impulse of the given height at place 0, on a queue and buffers of its own. */
 static bool transforms(const hone_plan *plan, float height) {

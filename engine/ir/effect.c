@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void append(Ir *ir, Value effect) {
+void ir_append(Ir *ir, Value effect) {
     if (ARRAY_GROW(&ir->effects))
         ir->effects.items[ir->effects.count++] = effect;
     else
@@ -13,7 +13,7 @@ static void append(Ir *ir, Value effect) {
 }
 
 static void append_control(Ir *ir, IrNode node) {
-    append(ir, ir_intern(ir, node));
+    ir_append(ir, ir_intern(ir, node));
     for (int i = 0; i < ir->buffer_count; i++)
         ir->buffers[i].version++;
 }
@@ -35,7 +35,7 @@ static IrNode load_lane(Ir *ir, int buffer, Value index) {
     size_t known = ir->nodes.count;
     Value value = ir_intern(ir, load);
     if (!constant && ir->nodes.count > known)
-        append(ir, value);
+        ir_append(ir, value);
     return (IrNode){.op = IR_LANE, .a = value, .number = lane, .type = load.type};
 }
 
@@ -83,7 +83,7 @@ void ir_send(Ir *ir, Value block, int buffer, Value index, Value value, Value co
     store.d = ir_is(ir, condition, 1) ? 0 : condition;
     if (set_address(ir, &store, index))
         join_earlier_store(ir, &store);
-    append(ir, ir_intern(ir, store));
+    ir_append(ir, ir_intern(ir, store));
     ir->buffers[buffer].written = true;
     ir->buffers[buffer].version++;
 }
@@ -105,7 +105,7 @@ void ir_call(Ir *ir, IrCallbackKind kind, const Value *arguments, Value conditio
             ir_intern(ir, (IrNode){.op = IR_LANE, .a = call, .number = lane, .type = node.type});
     if (kind == IR_LOAD_CALLBACK)
         return;
-    append(ir, call);
+    ir_append(ir, call);
     ir->buffers[callback->data].written = true;
     if (callback->raw >= 0)
         ir->buffers[callback->raw].written = true;
@@ -116,19 +116,24 @@ void ir_fetch(Ir *ir, int buffer, Value index, int64_t count, Value condition) {
         return;
     IrNode fetch = {.op = IR_FETCH, .buffer = buffer, .b = ir_integer(ir, count), .d = condition};
     set_address(ir, &fetch, index);
-    append(ir, ir_intern(ir, fetch));
+    ir_append(ir, ir_intern(ir, fetch));
 }
 
 void ir_pin(Ir *ir, Value value) {
-    append(ir, ir_intern(ir, (IrNode){.op = IR_PIN, .a = value}));
+    ir_append(ir, ir_intern(ir, (IrNode){.op = IR_PIN, .a = value}));
 }
 
 void ir_fence(Ir *ir, IrFence kind) {
-    append(ir, ir_intern(ir, (IrNode){.op = IR_FENCE, .number = kind}));
+    ir_append(ir, ir_intern(ir, (IrNode){.op = IR_FENCE, .number = kind}));
 }
 
 void ir_barrier(Ir *ir) {
     append_control(ir, (IrNode){.op = IR_BARRIER});
+    ir->barriers++;
+}
+
+void ir_relay(Ir *ir, int rounds) {
+    append_control(ir, (IrNode){.op = IR_RELAY, .number = rounds});
     ir->barriers++;
 }
 
@@ -140,7 +145,7 @@ static void append_counting(Ir *ir, IrNode node, Value index) {
 
 Value ir_ticket(Ir *ir, int buffer) {
     Value ticket = ir_ranged(ir, (IrNode){.op = IR_TICKET, .buffer = buffer}, 0, ir->blocks - 1);
-    append(ir, ticket);
+    ir_append(ir, ticket);
     ir->buffers[buffer].written = ir->waits = true;
     return ticket;
 }

@@ -35,7 +35,8 @@ int ir_add_buffer(Ir *ir, IrSpace space, IrType type, bool paired) {
 
 static bool same_node(const IrNode *x, const IrNode *y) {
     return x->op == y->op && x->a == y->a && x->b == y->b && x->c == y->c && x->d == y->d &&
-           x->e == y->e && x->buffer == y->buffer && x->number == y->number && x->real == y->real;
+           x->e == y->e && x->buffer == y->buffer && x->round == y->round &&
+           x->number == y->number && x->real == y->real;
 }
 
 static Value *find_slot(const Ir *ir, const IrNode *node) {
@@ -78,6 +79,11 @@ Value ir_intern(Ir *ir, IrNode node) {
     return *slot;
 }
 
+/* A load keeps its buffer's version there. */
+static Value second_operand(const IrNode *node) {
+    return node->op == IR_LOAD ? 0 : node->b;
+}
+
 /* Marks the lanes that some other effect depends on. Operands precede their users. */
 static void mark_lanes(Ir *ir, bool *live) {
     for (size_t i = 0; i < ir->effects.count; i++)
@@ -89,8 +95,8 @@ static void mark_lanes(Ir *ir, bool *live) {
         live[node->a] = true;
         if (node->op == IR_LANE)
             ir->nodes.items[node->a].lanes |= 1 << node->number;
-        else if (node->op != IR_LOAD)
-            live[node->b] = live[node->c] = live[node->d] = live[node->e] = true;
+        else
+            live[second_operand(node)] = live[node->c] = live[node->d] = live[node->e] = true;
     }
 }
 
@@ -99,12 +105,10 @@ static void place(Ir *ir, bool *placed, Value value) {
         return;
     const IrNode *node = ir_node(ir, value);
     place(ir, placed, node->a);
-    if (node->op != IR_LOAD) {
-        place(ir, placed, node->b);
-        place(ir, placed, node->c);
-        place(ir, placed, node->d);
-        place(ir, placed, node->e);
-    }
+    place(ir, placed, second_operand(node));
+    place(ir, placed, node->c);
+    place(ir, placed, node->d);
+    place(ir, placed, node->e);
     placed[value] = node->op <= IR_TICKET;
     if (node->op == IR_PIN)
         return;
@@ -126,10 +130,8 @@ static void place_lookups(Ir *ir, bool *placed, bool *seen, Value value, int *le
         return;
     }
     place_lookups(ir, placed, seen, node->a, left);
-    if (node->op != IR_LOAD) {
-        place_lookups(ir, placed, seen, node->b, left);
-        place_lookups(ir, placed, seen, node->c, left);
-    }
+    place_lookups(ir, placed, seen, second_operand(node), left);
+    place_lookups(ir, placed, seen, node->c, left);
 }
 
 /* Tables do not change, so a thread can wait for them while it waits at the barrier before `next`.
@@ -169,6 +171,7 @@ static size_t place_scope(Ir *ir, bool *placed, size_t next) {
 }
 
 bool ir_finish(Ir *ir, Error *error) {
+    ir_spell_out_relays(ir);
     bool *marks = ir->failed ? NULL : calloc(3 * ir->nodes.count, sizeof *marks);
     if (!marks)
         return FAIL_MEMORY(error);

@@ -43,7 +43,7 @@ typedef enum {
     IR_CALL,   /* callback `number` on the list a, if there is no d or it holds; a store callback is
                   an effect */
     /* Effects. */
-    IR_LOAD,   /* as IR_LOOKUP, from a buffer that may change */
+    IR_LOAD, /* as IR_LOOKUP, from a buffer that may change; gives c if there is a d and it fails */
     IR_TICKET, /* adds 1 to the counter at a + number, and gives the whole block what it was */
     IR_STORE,  /* writes b, and c if given, at a + number, if there is no d or it holds; with e, to
                   the shared memory of that block of the cluster */
@@ -51,6 +51,7 @@ typedef enum {
     IR_PIN,    /* evaluates a here */
     IR_FENCE,  /* an IrFence for the compiler, in `number` */
     IR_BARRIER,
+    IR_RELAY,   /* `number` rounds, which ir_finish spells out */
     IR_SIGNAL,  /* a barrier, after which the block adds 1 to that counter */
     IR_AWAIT,   /* waits until that counter is b, and then sees the stores of those who signalled */
     IR_JOIN,    /* waits for the previous launch */
@@ -79,6 +80,7 @@ typedef struct {
     IrOp op;
     Value a, b, c, d, e;
     int buffer;
+    int round; /* of a relay, from 1, in which this access takes place; 0: where it stands */
     int64_t number;
     double real;
     /* Derived from the fields above, which identify the node. */
@@ -191,6 +193,7 @@ Value ir_less(Ir *ir, Value a, Value b);
 Value ir_choose(Ir *ir, Value condition, Value then, Value otherwise);
 
 /* Memory and control (effect.c) */
+void ir_append(Ir *ir, Value effect);
 Value ir_load(Ir *ir, int buffer, Value index);
 /* Loads from a constant integer buffer whose values lie in [0, count). */
 Value ir_load_index(Ir *ir, int buffer, Value index, int64_t count);
@@ -201,6 +204,7 @@ void ir_fetch(Ir *ir, int buffer, Value index, int64_t count, Value condition);
 void ir_pin(Ir *ir, Value value);
 void ir_fence(Ir *ir, IrFence kind);
 void ir_barrier(Ir *ir);
+void ir_relay(Ir *ir, int rounds);
 /* Between blocks. A whole block must reach these, and the buffer holds 32-bit counters. */
 Value ir_ticket(Ir *ir, int buffer);
 void ir_signal(Ir *ir, int buffer, Value index);
@@ -215,3 +219,17 @@ void ir_receive(Ir *ir);
 void ir_if(Ir *ir, Value condition);
 Value ir_loop(Ir *ir, int64_t count);
 void ir_end(Ir *ir);
+
+/* Rounds (relay.c). A relay passes more values through a buffer than it holds. In each round, the
+ * stores before the relay that name that round take place, and then such loads after it. None of
+ * them may lie in a scope that the relay is outside of. */
+typedef struct {
+    int buffer, round;
+    Value index, condition;
+} IrTransfer;
+
+void ir_store_in_round(Ir *ir, IrTransfer transfer, Value value);
+/* Gives `otherwise` where the condition fails. */
+Value ir_load_in_round(Ir *ir, IrTransfer transfer, Value otherwise);
+/* Replaces each relay by its accesses and the barriers between them. */
+void ir_spell_out_relays(Ir *ir);

@@ -101,8 +101,11 @@ static Piece load_expression(const Printer *printer, const IrNode *node) {
     int lane = node->lanes == 2;
     if (printer->ir->buffers[node->buffer].type == IR_HALF)
         return fill(printer->dialect->load_half[two], pointer(printer, node, lane).text, "", "");
-    return fill(printer->dialect->load[node->hints], typed_pointer(printer, node, lane, two).text,
-                "", "");
+    Piece load = fill(printer->dialect->load[node->hints],
+                      typed_pointer(printer, node, lane, two).text, "", "");
+    return node->d ? piece("%s ? %s : %s", operand(printer, node->d).text, load.text,
+                           operand(printer, node->c).text)
+                   : load;
 }
 
 static Piece store_statement(const Printer *printer, const IrNode *node) {

@@ -22,8 +22,10 @@ typedef struct {
     const Program *program;
     int64_t size[MAX_DIMS];
     Layout *layout;
-    int dims;  /* that can be padded */
-    int banks; /* of one element */
+    int dims;    /* that can be padded */
+    int banks;   /* of one element */
+    bool paired; /* neighbouring reals may be one access */
+    int slices;  /* of the slowest dim, of which one is stored at a time */
 
     int count;
     Sample samples[MAX_SAMPLES];
@@ -66,7 +68,8 @@ static int64_t apply_pads(const Simulation *simulation) {
     for (int d = 0; d < layout->dims.count; d++) {
         Dim dim = layout->dims.item[d];
         layout->stride[dim] = numbers + (d < simulation->dims ? simulation->pad[d] * unit : 0);
-        last += (simulation->size[dim] - 1) * layout->stride[dim];
+        int slices = d + 1 == layout->dims.count ? simulation->slices : 1;
+        last += (integer_cover(simulation->size[dim], slices) - 1) * layout->stride[dim];
         numbers = simulation->size[dim] * layout->stride[dim];
     }
     return last + unit;
@@ -115,7 +118,7 @@ static double conflicts(const Simulation *simulation, int known) {
  * share a unit. */
 static double choose_pad(Simulation *simulation, int d, int known, int64_t room) {
     double least = (double)dims_product(&simulation->layout->dims, simulation->size) *
-                   (simulation->layout->real ? 1 : 2);
+                   (simulation->layout->real ? 1 : 2) / simulation->slices;
     int best = 0;
     double best_cost = HUGE_VAL;
     for (int pad = 0; pad < simulation->banks; pad++) {
@@ -125,7 +128,7 @@ static double choose_pad(Simulation *simulation, int d, int known, int64_t room)
             break;
         double cost = conflicts(simulation, known) + 2 * (double)numbers / least;
         /* Reals are often read in pairs, which an odd stride would split. */
-        cost += simulation->layout->real && pad % 2 ? 0.1 : 0;
+        cost += simulation->paired && pad % 2 ? 0.1 : 0;
         if (cost < best_cost) {
             best_cost = cost;
             best = pad;
@@ -154,7 +157,10 @@ int64_t banks_lay_out(const Program *program, const Upload *upload, int64_t room
     for (int p = 0, reader = 1; p + 1 < upload->pass_count; p = reader++) {
         simulation.size[DIM_LINE] = tile_lines(upload, passes[p + 1].phase);
         Layout *layout = simulation.layout = &layouts[p];
-        *layout = (Layout){.place = PLACE_SHARED, .real = passes[p].real_result};
+        int rounds = upload->recipe.rounds;
+        *layout = (Layout){.place = PLACE_SHARED, .real = passes[p].real_result || rounds};
+        simulation.paired = layout->real && !rounds;
+        simulation.slices = tile_slices(upload, &passes[p]);
         for (int i = 0; i < passes[p].result.count; i++)
             if (simulation.size[passes[p].result.item[i]] > 1)
                 dims_add(&layout->dims, passes[p].result.item[i]);

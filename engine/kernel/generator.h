@@ -80,8 +80,15 @@ Complex callback_run(Generator *generator, Side side, const Point *point, Comple
 
 /* Memory: layouts, planes and storage types. (port.c) */
 int port_buffer(Generator *generator, Argument argument);
+Value port_index(Generator *generator, const Layout *layout, const Point *point, Value start);
 Complex port_load(Generator *generator, const Layout *layout, const Point *point);
 void port_store(Generator *generator, const Layout *layout, const Point *point, Complex value);
+
+/* Whether a layout is the pass's source or target and goes in rounds, and access to those.
+ * (rounds.c) */
+bool rounds_apply(const Generator *generator, const Layout *layout);
+Complex rounds_load(Generator *generator, const Point *point);
+void rounds_store(Generator *generator, const Point *point, Complex value);
 
 /* Asks the cache for a later block's share of the upload's input, if the recipe says so. (port.c)
  */

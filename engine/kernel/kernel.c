@@ -41,7 +41,9 @@ static void generate_upload(Generator *generator, int64_t *size, const Limits *l
         ir->shared_count = integer_max(
             ir->shared_count,
             generator->aside_offset + upload->phases[pass->phase].aside_numbers * size[DIM_LINE]);
-        if (p)
+        if (p && upload->recipe.rounds)
+            ir_relay(ir, upload->recipe.rounds);
+        else if (p)
             (pass[-1].sends ? ir_receive : ir_barrier)(ir);
         pass_generate(generator);
     }

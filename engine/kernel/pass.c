@@ -106,10 +106,13 @@ static void fence_loads(Generator *generator, int turns) {
 static void finish_turn(Generator *generator, Value turn, Complex *values, bool done) {
     Ir *ir = generator->ir;
     Point point = point_of(generator, turn);
-    Value active = is_active(generator, &point);
+    /* A branch cannot span a relay's barriers, so there each store has the condition. */
+    bool relayed = rounds_apply(generator, generator->target);
+    Value active = relayed ? ir_integer(ir, 1) : is_active(generator, &point);
     if (!ir_is(ir, active, 1))
         ir_if(ir, active);
-    point.exists = ir_integer(ir, 1);
+    if (!relayed)
+        point.exists = ir_integer(ir, 1);
     if (generator->target->place != PLACE_SHARED)
         point.line_exists = point.exists;
     if (!done) {
@@ -123,12 +126,15 @@ static void finish_turn(Generator *generator, Value turn, Complex *values, bool 
         ir_end(ir);
 }
 
+static bool stays_shared(const Generator *generator) {
+    return generator->source->place == PLACE_SHARED && generator->target->place == PLACE_SHARED;
+}
+
 /* Whether a thread that repeats another's loads could race with that thread's stores. */
 static bool overwrites_source(const Generator *generator) {
     if (generator->upload->pass_count == 1)
         return generator->upload->in_place;
-    return generator->source->place == PLACE_SHARED && generator->target->place == PLACE_SHARED &&
-           !generator->pass->held;
+    return stays_shared(generator) && !generator->pass->held;
 }
 
 /* The butterflies fill the time that the other blocks of the cluster take to get here. */
@@ -162,7 +168,7 @@ static void run_group(Generator *generator, Value first, int turns) {
         complex_pin(ir, values, turns * pass->radix);
     if (pass->sends)
         transform_and_meet(generator, values, turns);
-    else if (pass->held)
+    else if (pass->held && stays_shared(generator))
         ir_barrier(ir);
     for (int i = 0; i < turns; i++)
         finish_turn(generator, ir_affine(ir, first, 1, i), &values[(ptrdiff_t)i * pass->radix],

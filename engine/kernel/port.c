@@ -42,6 +42,14 @@ int port_buffer(Generator *generator, Argument argument) {
     return generator->buffers[argument] - 1;
 }
 
+Value port_index(Generator *generator, const Layout *layout, const Point *point, Value start) {
+    for (int i = 0; i < layout->dims.count; i++) {
+        Dim dim = layout->dims.item[i];
+        start = ir_accumulate(generator->ir, start, point->at[dim], layout->stride[dim]);
+    }
+    return start;
+}
+
 typedef struct {
     int buffer;
     Value index;
@@ -73,12 +81,8 @@ static Address locate(Generator *generator, const Layout *layout, const Point *p
                       layout == generator->source;
     generator->ir->buffers[address.buffer].hints =
         (streamed ? IR_STREAMED : 0) | (prefetched ? IR_PREFETCHED : 0);
-    address.index = ir_affine(generator->ir, start, 1, layout->offset + part);
-    for (int i = 0; i < layout->dims.count; i++) {
-        Dim dim = layout->dims.item[i];
-        address.index =
-            ir_accumulate(generator->ir, address.index, point->at[dim], layout->stride[dim]);
-    }
+    address.index = port_index(generator, layout, point,
+                               ir_affine(generator->ir, start, 1, layout->offset + part));
     return address;
 }
 
@@ -96,6 +100,8 @@ static hone_callback load_callback(const Program *program, const Layout *layout)
 }
 
 Complex port_load(Generator *generator, const Layout *layout, const Point *point) {
+    if (rounds_apply(generator, layout))
+        return rounds_load(generator, point);
     hone_callback callback = load_callback(generator->program, layout);
     Complex value =
         callback.raw ? complex_zero(generator->ir) : load_stored(generator, layout, point);
@@ -175,6 +181,10 @@ Value port_received_bytes(Generator *generator) {
 }
 
 void port_store(Generator *generator, const Layout *layout, const Point *point, Complex value) {
+    if (rounds_apply(generator, layout)) {
+        rounds_store(generator, point, value);
+        return;
+    }
     Point place = *point;
     Value block =
         generator->pass->sends && layout == generator->target ? deal(generator, &place) : 0;

@@ -30,13 +30,43 @@ int64_t tile_extra_bytes(const Program *program, const Upload *upload) {
            (upload->recipe.cluster ? ARRIVALS_BYTES : 0);
 }
 
-int64_t tile_shared_bytes(const Program *program, const Upload *upload) {
+int tile_slices(const Upload *upload, const Pass *pass) {
+    return (int)integer_max(1, upload->recipe.rounds / (pass->real_result ? 1 : 2));
+}
+
+/* The numbers of a pass's result that one round takes. */
+static int64_t round_numbers(const Program *program, const Upload *upload, const Pass *pass) {
+    int64_t numbers = 1;
+    int64_t slowest = 1;
+    for (int i = 0; i < pass->result.count; i++) {
+        Dim dim = pass->result.item[i];
+        int64_t size = dim == DIM_LINE ? upload->recipe.lines : program->steps.size[dim];
+        if (size > 1) {
+            numbers = integer_capped_product(numbers, slowest);
+            slowest = size;
+        }
+    }
+    return integer_capped_product(numbers, integer_cover(slowest, tile_slices(upload, pass)));
+}
+
+static int64_t tile_numbers(const Program *program, const Upload *upload) {
     int64_t numbers = 0;
+    if (upload->recipe.rounds) {
+        const Pass *passes = &program->passes[upload->first_pass];
+        for (int p = 0; p + 1 < upload->pass_count; p++)
+            numbers = integer_max(numbers, round_numbers(program, upload, &passes[p]));
+        return numbers;
+    }
     for (int i = 0; i < upload->phase_count; i++)
         numbers = integer_max(
             numbers, integer_capped_product(integer_round_up(upload->phases[i].line_numbers, 2),
                                             tile_lines(upload, i)));
-    numbers = integer_min(numbers, INT64_C(1) << 56);
+    return numbers;
+}
+
+int64_t tile_shared_bytes(const Program *program, const Upload *upload) {
+    int64_t numbers =
+        integer_round_up(integer_min(tile_numbers(program, upload), INT64_C(1) << 56), 2);
     return numbers * problem_real_bytes(&program->problem) + tile_extra_bytes(program, upload);
 }
 
@@ -84,9 +114,35 @@ static bool cluster_fits(const Upload *upload, const Limits *limits, Error *erro
     return true;
 }
 
+/* Such a pass reads the aside that it writes, so its idle threads must not repeat another's turn.
+ */
+static bool has_all_of_rader(const Program *program, const Pass *pass) {
+    bool permutes = false;
+    bool multiplies = false;
+    for (int i = pass->first; i < pass->end; i++) {
+        StepKind kind = program->steps.item[i].kind;
+        permutes |= kind == STEP_RADER_IN || kind == STEP_RADER_OUT;
+        multiplies |= kind == STEP_SPECTRUM;
+    }
+    return permutes && multiplies;
+}
+
+static bool rounds_fit(const Program *program, const Upload *upload, Error *error) {
+    if (!upload->recipe.rounds)
+        return true;
+    if (upload->recipe.rounds % 2)
+        return FAIL(error, HONE_INVALID, "the number of rounds must be even");
+    if (upload->pass_count == 1 || upload->recipe.cluster)
+        return FAIL(error, HONE_INVALID, "rounds need several passes, and no cluster");
+    for (int p = upload->first_pass; p < upload->first_pass + upload->pass_count; p++)
+        if (has_all_of_rader(program, &program->passes[p]))
+            return FAIL(error, HONE_INVALID, "rounds need Rader's algorithm in several passes");
+    return true;
+}
+
 bool tile_fits(const Program *program, const Upload *upload, const Limits *limits, Error *error) {
     const UploadRecipe *recipe = &upload->recipe;
-    if (!cluster_fits(upload, limits, error))
+    if (!cluster_fits(upload, limits, error) || !rounds_fit(program, upload, error))
         return false;
     if (recipe->prefetch && !limits->prefetches)
         return FAIL(error, HONE_INVALID, "the device cannot prefetch");

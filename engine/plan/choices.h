@@ -8,13 +8,13 @@
 #include "engine/plan/recipe.h"
 
 typedef enum {
-    CHOICE_TILE,    /* the shared memory limit, which decides the number of uploads */
-    CHOICE_RUN,     /* the contiguous bytes that a strided upload leaves room for */
-    CHOICE_RADIX,   /* the largest composite radix */
-    CHOICE_PRIME,   /* the largest prime radix */
-    CHOICE_TOP_UP,  /* fill a tile with part of the next axis */
-    CHOICE_LAG,     /* plain launches, or a pipeline */
-    CHOICE_CLUSTER, /* a ClusterChoice */
+    CHOICE_TILE,   /* the shared memory limit, which decides the number of uploads */
+    CHOICE_RUN,    /* the contiguous bytes that a strided upload leaves room for */
+    CHOICE_RADIX,  /* the largest composite radix */
+    CHOICE_PRIME,  /* the largest prime radix */
+    CHOICE_TOP_UP, /* fill a tile with part of the next axis */
+    CHOICE_LAG,    /* plain launches, or a pipeline */
+    CHOICE_LARGE,  /* a LargeTiles */
     CHOICE_CHUNK,
     CHOICE_STREAMING,
     CHOICE_OVERLAP,
@@ -50,13 +50,22 @@ typedef struct {
     bool wild; /* allow what cannot be fast, for the sake of testing */
 } Choices;
 
-/* With clusters, tiles may be larger than a block. */
-typedef enum { CLUSTERS_NONE, CLUSTERS_WHERE_FASTER, CLUSTERS_WHEREVER_POSSIBLE } ClusterChoice;
+/* Whether tiles may exceed a block's shared memory: in a cluster if the device has those, and
+ * otherwise in rounds. */
+typedef enum { LARGE_NEVER, LARGE_WHERE_FASTER, LARGE_WHEREVER_POSSIBLE } LargeTiles;
 
-static inline ClusterChoice choices_clusters(const Choices *choices, const Limits *limits) {
-    static const ClusterChoice options[] = {CLUSTERS_NONE, CLUSTERS_WHERE_FASTER, CLUSTERS_NONE,
-                                            CLUSTERS_WHEREVER_POSSIBLE};
-    return limits->cluster ? options[choices->whole[CHOICE_CLUSTER] % 4] : CLUSTERS_NONE;
+/* Of a compute unit's registers, what a tile can take. */
+enum { REGISTER_TILE_BYTES = 160 << 10 };
+
+static inline bool choices_offer_large_tiles(const Limits *limits) {
+    return limits->cluster || limits->shared < REGISTER_TILE_BYTES;
+}
+
+static inline LargeTiles choices_large_tiles(const Choices *choices, const Limits *limits) {
+    static const LargeTiles options[] = {LARGE_NEVER, LARGE_WHERE_FASTER, LARGE_NEVER,
+                                         LARGE_WHEREVER_POSSIBLE};
+    return choices_offer_large_tiles(limits) ? options[choices->whole[CHOICE_LARGE] % 4]
+                                             : LARGE_NEVER;
 }
 
 /* The number of alternatives worth trying for a choice. */

@@ -60,8 +60,10 @@ static double pass_registers(const CostModel *model, const Upload *upload, int p
     const Pass *pass = &model->program->passes[p];
     double group = (double)tile_group(model->program, upload, pass);
     /* Turns that need not wait for a barrier can be parted again. */
-    return labour->registers +
-           labour->turn_registers * (1 + (group - 1) * (pass->held ? 0.86 : 0.41));
+    double turns = 1 + (group - 1) * (pass->held ? 0.86 : 0.41);
+    /* A slice's loads arrive before the next slice has left. */
+    double overlap = upload->recipe.rounds > 2 ? 1.25 : 1;
+    return labour->registers + labour->turn_registers * turns * overlap;
 }
 
 static double needed_registers(const CostModel *model, const Upload *upload) {
@@ -264,6 +266,8 @@ static void add_pass(Bounds *bounds, const CostModel *model, const Upload *uploa
         slots * model->labours[p].moved_bytes * bank_conflicts(model, upload, pass) / unit_bytes;
     bounds->alone += values * model->labours[p].instructions / thread_instructions +
                      0.00022 * (double)threads * (1 + pass->held);
+    bounds->issue += issued * 2 * upload->recipe.rounds / unit_instructions;
+    bounds->alone += 0.00022 * (double)threads * upload->recipe.rounds;
     /* Spills go through to the second-level cache. */
     double excess =
         likely_excess(pass_registers(model, upload, p), (double)allowed_registers(model, upload));
@@ -311,6 +315,8 @@ double cost_upload(const CostModel *model, const Upload *upload) {
     bounds.alone *= 1 + 0.31 * missed;
 
     bounds.memory *= model->memory_share * (1 + 0.058 / resident);
+    /* The fit has no rounds, so they must promise a clear gain. */
+    bounds.memory *= upload->recipe.rounds ? 1.1 : 1;
     double busy = fmax(bounds.issue, bounds.units);
     double alone =
         fmax(bounds.alone, busy + memory_latency_us) + 0.46 * bounds.memory + bounds.exchange;

@@ -156,10 +156,13 @@ static Draft start_draft(const Problem *problem, const Limits *limits, const Cho
     const uint32_t *whole = choices->whole;
     bool wild = choices->wild;
     double bytes = problem_real_bytes(problem);
-    double shared = fmin(limits->shared, 2 * bytes * limits->threads * (MAX_HELD - 8));
+    bool large = choices_large_tiles(choices, limits);
+    double room = large && !limits->cluster ? fmin(limits->shared * MAX_ROUNDS, REGISTER_TILE_BYTES)
+                                            : limits->shared;
+    double shared = fmin(room, 2 * bytes * limits->threads * (MAX_HELD - 8));
     double block = shared / bytes;
     /* A cluster needs several blocks on each compute unit to hide its waits. */
-    shared *= choices_clusters(choices, limits) ? limits->cluster / 3.0 : 1;
+    shared *= large && limits->cluster ? limits->cluster / 3.0 : 1;
     return (Draft){
         .problem = problem,
         .block = block,

@@ -28,9 +28,9 @@ typedef struct {
     Limits limits;
     CostModel model;
     bool wild;
-    bool more_exchanges; /* try two even where one would do */
-    bool fresh;          /* the program is still the draft's */
-    ClusterChoice clusters;
+    bool more_cuts; /* try two even where one would do */
+    bool fresh;     /* the program is still the draft's */
+    LargeTiles large;
     const Geometry *leader; /* whose threads the others must have, once it is known */
     Geometry uploads[MAX_UPLOADS];
 } Search;
@@ -144,9 +144,12 @@ static void try_lines(const Search *search, Geometry *geometry, Upload upload) {
          lines += lines < 8 ? 1 : 1 << (29 - __builtin_clz((unsigned)lines))) {
         upload.recipe.lines = (int)integer_min(lines, upload.line_count);
         upload.recipe.cluster = shared ? search->limits.cluster : 0;
-        if (tile_shared_bytes(search->program, &upload) > search->limits.shared)
+        int64_t bytes = tile_shared_bytes(search->program, &upload);
+        if (bytes > search->limits.shared)
             return;
-        (shared ? try_clusters : try_threads)(search, geometry, &upload);
+        /* Rounds are for tiles that fewer would not do for. */
+        if (!upload.recipe.rounds || search->wild || 2 * bytes > search->limits.shared)
+            (shared ? try_clusters : try_threads)(search, geometry, &upload);
         if (lines >= upload.line_count ||
             (shared && lines >= (search->wild ? 5 : cost_useful_lines(&upload))))
             return;
@@ -160,9 +163,10 @@ static bool staging_helps(const Access *access) {
             access->tile_run * access->tile_lines >= 2 * thread_run);
 }
 
-/* Exchanges before these stages; 0 for none. */
+/* How a large tile is divided. */
 typedef struct {
-    int first, second;
+    int first, second; /* exchanges come before these stages; 0: none */
+    int rounds;
 } Cuts;
 
 static bool add_exchange(UploadRecipe *upload, int before) {
@@ -186,6 +190,7 @@ static void try_variant(Search *search, int staging, Cuts cuts) {
         const Geometry *geometry = &search->uploads[u];
         UploadRecipe *upload = &recipe->uploads[u];
         *upload = geometry->draft;
+        upload->rounds = cuts.rounds;
         upload->stage_input = geometry->stages[SIDE_INPUT] && staging & 1;
         upload->stage_output = geometry->stages[SIDE_OUTPUT] && staging & 2;
         wanted[u] = upload->stage_input + 2 * upload->stage_output == staging &&
@@ -193,7 +198,7 @@ static void try_variant(Search *search, int staging, Cuts cuts) {
                     add_exchange(upload, cuts.second) && add_exchange(upload, cuts.first);
         any |= wanted[u];
     }
-    bool built = !staging && !cuts.first && search->fresh;
+    bool built = !staging && !cuts.first && !cuts.rounds && search->fresh;
     if (!any || (!built && !lower_program(search->program, search->problem, recipe, NULL)))
         return;
     search->fresh = false;
@@ -208,18 +213,20 @@ static void try_variant(Search *search, int staging, Cuts cuts) {
             try_lines(search, &search->uploads[u], search->program->uploads[u]);
 }
 
-/* Tries every way to place so many exchanges, on all uploads or on those that have no geometry yet.
- */
-static void try_exchanges(Search *search, int count, bool on_all) {
+/* Tries every way to place so many exchanges, or without clusters as many pairs of rounds, on all
+ * uploads or on those that have no geometry yet. */
+static void try_cuts(Search *search, int count, bool on_all) {
+    int exchanges = search->limits.cluster ? count : 0;
     int stages = 0;
     for (int u = 0; u < search->recipe->upload_count; u++) {
         Geometry *geometry = &search->uploads[u];
         geometry->open = on_all || geometry->cost == HUGE_VAL;
         stages = (int)integer_max(stages, geometry->draft.stage_count);
     }
-    for (Cuts cuts = {count > 0, 0}; cuts.first < (count ? stages : 1); cuts.first++)
-        for (cuts.second = count > 1 ? cuts.first + 1 : 0; cuts.second < (count > 1 ? stages : 1);
-             cuts.second++)
+    for (Cuts cuts = {.first = exchanges > 0, .rounds = 2 * (count - exchanges)};
+         cuts.first < (exchanges ? stages : 1); cuts.first++)
+        for (cuts.second = exchanges > 1 ? cuts.first + 1 : 0;
+             cuts.second < (exchanges > 1 ? stages : 1); cuts.second++)
             for (int staging = 0; staging < 4; staging++)
                 try_variant(search, staging, cuts);
 }
@@ -228,12 +235,12 @@ static bool try_all(Search *search, Error *error) {
     for (int u = 0; u < search->recipe->upload_count; u++)
         if (&search->uploads[u] != search->leader)
             search->uploads[u].cost = HUGE_VAL;
-    if (search->clusters != CLUSTERS_WHEREVER_POSSIBLE)
-        try_exchanges(search, 0, true);
-    for (int count = 1; search->clusters && count < MAX_PHASES; count++)
-        try_exchanges(search, count, count == 1 || search->more_exchanges);
-    if (search->clusters == CLUSTERS_WHEREVER_POSSIBLE)
-        try_exchanges(search, 0, false);
+    if (search->large != LARGE_WHEREVER_POSSIBLE)
+        try_cuts(search, 0, true);
+    for (int count = 1; search->large && count < MAX_PHASES; count++)
+        try_cuts(search, count, count == 1 || search->more_cuts);
+    if (search->large == LARGE_WHEREVER_POSSIBLE)
+        try_cuts(search, 0, false);
     for (int u = 0; u < search->recipe->upload_count; u++)
         if (search->uploads[u].cost == HUGE_VAL)
             return FAIL(error, HONE_UNSUPPORTED, "no tile fits the device's limits");
@@ -259,11 +266,12 @@ bool geometry_choose(const Problem *problem, const Limits *limits, const Choices
                      .program = program,
                      .limits = lower_tile_limits(recipe, limits),
                      .wild = choices->wild,
-                     .more_exchanges =
-                         choices->wild &&
-                         choices->upload[draft_slot(problem, recipe, 0)][CHOICE_ORDER] % 2,
+                     .more_cuts =
+                         choices->wild
+                             ? choices->upload[draft_slot(problem, recipe, 0)][CHOICE_ORDER] % 2
+                             : !limits->cluster,
                      .fresh = true,
-                     .clusters = choices_clusters(choices, limits)};
+                     .large = choices_large_tiles(choices, limits)};
     Geometry *end = search.uploads + recipe->upload_count;
     for (int u = 0; u < recipe->upload_count; u++) {
         const uint32_t *choice = choices->upload[draft_slot(problem, recipe, u)];

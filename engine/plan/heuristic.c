@@ -46,9 +46,9 @@ static void try_choices(Heuristic *heuristic, const Choices *choices) {
     Recipe draft;
     if (!draft_recipe(heuristic->problem, heuristic->limits, choices, &draft))
         return;
-    uint64_t hash = recipe_hash(&draft) + (choices->whole[CHOICE_CLUSTER] ? 3
-                                           : draft.upload_count > 1 ? choices->whole[CHOICE_LAG]
-                                                                    : 0);
+    uint64_t hash = recipe_hash(&draft) + (choices->whole[CHOICE_LARGE] ? 3
+                                           : draft.upload_count > 1     ? choices->whole[CHOICE_LAG]
+                                                                        : 0);
     int at = 0;
     while (at < heuristic->count && heuristic->seen[at].hash != hash)
         at++;
@@ -138,8 +138,8 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
     try_launch(&heuristic, (Choices){0});
     for (uint32_t lag = 1; lag <= 2 && propose_may_pipeline(problem, limits); lag++)
         try_launch(&heuristic, (Choices){.whole[CHOICE_LAG] = lag});
-    if (limits->cluster)
-        try_launch(&heuristic, (Choices){.whole[CHOICE_CLUSTER] = 1});
+    if (choices_offer_large_tiles(limits))
+        try_launch(&heuristic, (Choices){.whole[CHOICE_LARGE] = 1});
     if (heuristic.of_all.cost == HUGE_VAL)
         return FAIL(error, HONE_UNSUPPORTED, "%s", heuristic.cause.message);
     if (choices)

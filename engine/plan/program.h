@@ -7,7 +7,10 @@
  *
  * A cluster of blocks can share a tile. Its upload has several phases, each of which leaves more
  * dims alone than the whole does, and deals those out among the blocks. The last pass of a phase
- * sends each value to the block that has it in the next. */
+ * sends each value to the block that has it in the next.
+ *
+ * A tile can also stay in a block's registers, and go from one pass to the next in rounds. Shared
+ * memory then holds only a slice of the real or of the imaginary parts at a time. */
 #pragma once
 
 #include "engine/plan/limits.h"
@@ -41,7 +44,8 @@ typedef struct {
     int64_t line_work;          /* butterflies in one line */
     Dims result;                /* the dims that it stores, in shared memory fastest first */
     bool real_result;
-    /* It writes other places in shared memory than it read, so all reads go before a barrier. */
+    /* Its loads all come before its stores, as they must if it writes other places in shared memory
+     * than it read. */
     bool held;
     bool multiplies; /* by the spectrum that the user gives */
     bool sends;      /* its result to the next phase */
@@ -129,6 +133,9 @@ bool tile_fits(const Program *program, const Upload *upload, const Limits *limit
 /* What a block needs in shared memory: in all, and besides its lines. */
 int64_t tile_shared_bytes(const Program *program, const Upload *upload);
 int64_t tile_extra_bytes(const Program *program, const Upload *upload);
+
+/* The slices into which rounds cut the slowest dim of a pass's result. */
+int tile_slices(const Upload *upload, const Pass *pass);
 
 /* The blocks that share a tile, and those of the whole upload. */
 int tile_sharers(const Upload *upload);

@@ -19,7 +19,7 @@ static int choose_lag(const Problem *problem, const Limits *limits, const Choice
     static const int cache_percent[] = {0, 22, 13, 32, 0, 7, 24, 10, 16, 19};
     static const int tiny_kib[] = {0, 1, 0, 4, 0, 32};
     uint32_t choice = choices->whole[CHOICE_LAG];
-    if (!limits->orders_blocks || !problem->loop_rank || choices_clusters(choices, limits))
+    if (!limits->orders_blocks || !problem->loop_rank || choices_large_tiles(choices, limits))
         return 0;
     if (choices->wild)
         return tiny_kib[choice % COUNT(tiny_kib)];

@@ -114,6 +114,7 @@ static const Knob upload_knobs[] = {
     NUMBER(UploadRecipe, lines, 1, 1 << 16),
     NUMBER(UploadRecipe, threads, 1, 1024),
     NUMBER(UploadRecipe, cluster, 0, 16),
+    NUMBER(UploadRecipe, rounds, 0, MAX_ROUNDS),
     NUMBER(UploadRecipe, resident, 0, 32),
     WORD(UploadRecipe, twiddles, twiddle_names, TWIDDLES_COMPUTED),
     WORD(UploadRecipe, prefetch, switch_names, 1),

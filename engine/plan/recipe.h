@@ -10,6 +10,8 @@ enum { MAX_RADIX = 64, MAX_RADICES = 10, MAX_FACTORS = 12, MAX_STAGES = 32, MAX_
 /* The most values that a thread may keep across a barrier. */
 enum { MAX_HELD = 72 };
 
+enum { MAX_ROUNDS = 4 };
+
 typedef enum { ALGORITHM_RADIX, ALGORITHM_RADER, ALGORITHM_BLUESTEIN } Algorithm;
 
 /* One factor of an axis. A convolution splits its own length into `radices`. */
@@ -57,6 +59,7 @@ typedef struct {
     int lines;       /* independent lines in a tile */
     int threads;     /* in a block */
     int cluster;     /* blocks that share a tile, if the stages have an exchange */
+    int rounds;      /* keep the tile in registers, and pass it through shared memory in so many */
     int resident;    /* leave registers for this many blocks on a compute unit; 0: no cap */
     int twiddles;    /* a Twiddles */
     int prefetch;    /* each load asks the cache for the bytes around it */

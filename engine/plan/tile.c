@@ -235,6 +235,7 @@ static void shape_passes(Program *program, int u) {
         strides_at(program, u, side, side == SIDE_INPUT ? pass->core : pass->push, stride);
         pass->work = in_block(phase, &pass->work, stride);
         pass->line_work = dims_product(&pass->work, steps->size);
+        pass->held = upload->recipe.rounds;
         if (p + 1 == upload->pass_count)
             break;
         /* A copy writes its tile as it comes, which saves it from taking its index apart. */
@@ -243,7 +244,7 @@ static void shape_passes(Program *program, int u) {
         side = p + 1 < along_input || copies_in || (!p && pass->sends) ? SIDE_INPUT : SIDE_OUTPUT;
         strides_at(program, u, side, pass->end, stride);
         pass->result = in_block(keeper, &pass->result, stride);
-        pass->held = pass->sends || (p && !stays_in_place(steps, pass));
+        pass->held |= pass->sends || (p && !stays_in_place(steps, pass));
         int64_t elements = dims_product(&pass->result, steps->size);
         keeper->line_numbers = integer_max(
             keeper->line_numbers, integer_capped_product(elements, pass->real_result ? 1 : 2));
