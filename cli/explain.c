@@ -105,7 +105,7 @@ static void print_plain(const Explanation *explanation) {
     for (int u = 0; u < program->upload_count; u++) {
         const Upload *upload = &program->uploads[u];
         printf("  %d: %s to %s, %d passes, %" PRId64 " blocks of %d threads, %" PRId64
-               " bytes of data in a tile\n",
+               " bytes of data in shared memory\n",
                u, places[program->tensors[u].place], places[program->tensors[u + 1].place],
                upload->pass_count, tile_blocks(upload), upload->recipe.threads,
                tile_shared_bytes(program, upload));
