@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Each algorithm, storage type and index width, a cluster and a pipeline. Each r2c has callbacks,
- * and the last reads ahead or takes rounds. */
+ * and the last reads ahead. */
 static const char *const sample[] = {
     "c2c:60x12:batch=3",         "c2c:139:f64:batch=5",       "c2c:47:planar:batch=64",
     "r2c:100:f16:batch=4",       "c2r:15x9:inplace",          "dct4xdst1:9x6:f64:norm=ortho",

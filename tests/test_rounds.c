@@ -83,8 +83,8 @@ TEST(what_cannot_work_is_refused) {
     }
 }
 
-/* The rounds of the heuristic's recipe, which must have one upload. */
-static int default_rounds(const char *text, int cluster) {
+/* The rounds of the first proposal with large tiles, which must have one upload. */
+static int proposed_rounds(const char *text, int cluster) {
     Request request = support_request("%s", text);
     Problem problem = problem_normalise(&request);
     Limits limits = support_device("interpreter:0").limits;
@@ -93,16 +93,17 @@ static int default_rounds(const char *text, int cluster) {
     limits.orders_blocks = false;
     Recipe recipe;
     Error error;
-    ASSERT_OK(propose_default(&problem, &limits, NULL, &recipe, &lowered, &error));
+    ASSERT_OK(propose_recipe(&problem, &limits, &(Choices){.whole[CHOICE_LARGE] = 1}, &recipe,
+                             &lowered, &error));
     assert_int_equal(recipe.upload_count, 1);
     return recipe.uploads->rounds;
 }
 
-TEST(the_heuristic_saves_an_upload_with_them) {
-    assert_int_equal(default_rounds("c2c:4096:batch=8000", 0), 0);
-    assert_int_equal(default_rounds("c2c:8192:batch=4000", 0), 2);
-    assert_int_equal(default_rounds("c2c:16384:batch=2000", 0), 4);
-    assert_int_equal(default_rounds("c2c:16384:batch=2000", 16), 0);
+TEST(a_proposal_saves_an_upload_with_them) {
+    assert_int_equal(proposed_rounds("c2c:4096:batch=8000", 0), 0);
+    assert_int_equal(proposed_rounds("c2c:8192:batch=4000", 0), 2);
+    assert_int_equal(proposed_rounds("c2c:16384:batch=2000", 0), 4);
+    assert_int_equal(proposed_rounds("c2c:16384:batch=2000", 16), 0);
 }
 
 int main(void) {
@@ -110,6 +111,6 @@ int main(void) {
                                        cmocka_unit_test(every_kind_of_pass_takes_them),
                                        cmocka_unit_test(a_pipeline_takes_them),
                                        cmocka_unit_test(what_cannot_work_is_refused),
-                                       cmocka_unit_test(the_heuristic_saves_an_upload_with_them)};
+                                       cmocka_unit_test(a_proposal_saves_an_upload_with_them)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,15 +57,11 @@ typedef enum { LARGE_NEVER, LARGE_WHERE_FASTER, LARGE_WHEREVER_POSSIBLE } LargeT
 /* Of a compute unit's registers, what a tile can take. */
 enum { REGISTER_TILE_BYTES = 160 << 10 };
 
-static inline bool choices_offer_large_tiles(const Limits *limits) {
-    return limits->cluster || limits->shared < REGISTER_TILE_BYTES;
-}
-
 static inline LargeTiles choices_large_tiles(const Choices *choices, const Limits *limits) {
     static const LargeTiles options[] = {LARGE_NEVER, LARGE_WHERE_FASTER, LARGE_NEVER,
                                          LARGE_WHEREVER_POSSIBLE};
-    return choices_offer_large_tiles(limits) ? options[choices->whole[CHOICE_LARGE] % 4]
-                                             : LARGE_NEVER;
+    bool offered = limits->cluster || limits->shared < REGISTER_TILE_BYTES;
+    return offered ? options[choices->whole[CHOICE_LARGE] % 4] : LARGE_NEVER;
 }
 
 /* The number of alternatives worth trying for a choice. */

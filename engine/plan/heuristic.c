@@ -138,7 +138,8 @@ bool propose_default(const Problem *problem, const Limits *limits, Choices *choi
     try_launch(&heuristic, (Choices){0});
     for (uint32_t lag = 1; lag <= 2 && propose_may_pipeline(problem, limits); lag++)
         try_launch(&heuristic, (Choices){.whole[CHOICE_LAG] = lag});
-    if (choices_offer_large_tiles(limits))
+    /* Rounds are left to the tuner, since the model is not fitted to them. */
+    if (limits->cluster)
         try_launch(&heuristic, (Choices){.whole[CHOICE_LARGE] = 1});
     if (heuristic.of_all.cost == HUGE_VAL)
         return FAIL(error, HONE_UNSUPPORTED, "%s", heuristic.cause.message);
